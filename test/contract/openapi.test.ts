@@ -35,12 +35,48 @@ test.for([
   expect(VALUES.map((c) => encode(route, { c }).target)).toEqual(targets);
 });
 
+test.for([
+  ["header", "simple", false, ["a,b", "c"], 'holds ","'],
+  ["header", "simple", false, { role: "user,admin,yes" }, 'holds ","'],
+  ["header", "simple", true, { "a=b": "c" }, 'holds "="'],
+  ["header", "simple", false, ["a", " b"], "space at either end"],
+  ["header", "simple", false, "a ", "space at either end"],
+  ["path", "simple", false, ["a,b"], 'holds ","'],
+  ["path", "label", true, [1.5, 2], 'holds "."'],
+  ["path", "matrix", false, ["a,b"], 'holds ","'],
+  ["path", "matrix", true, ["a;c=b"], 'holds ";"'],
+  ["query", "form", false, ["a,b"], 'holds ","'],
+  ["query", "form", false, ["a", ""], "empty item"],
+  ["query", "spaceDelimited", false, ["a b"], 'holds " "'],
+  ["query", "pipeDelimited", false, ["a|b"], 'holds "|"'],
+  ["query", "form", true, [], "empty list"],
+  ["query", "form", true, ["a", null], "null"],
+  ["query", "deepObject", true, { ids: [] }, "empty list"],
+  ["query", "deepObject", true, { "": 1 }, "key that is empty"],
+  ["cookie", "form", false, ["a,b"], 'holds ","'],
+  ["cookie", "form", true, ["a", "b"], "several cookies"],
+] as const)("in a %s of style %s, explode %s, %j has no one reading", ([place, style, explode, c, why]) => {
+  const route = routeOf(place === "path" ? "/x/{c}" : "/x", {
+    parameters: [{ name: "c", in: place, style, explode, schema: {} }],
+  });
+  expect(encode(route, { c })).toEqual({ kind: "bad_argument", field: "c", message: expect.stringContaining(why) });
+});
+
+test("a comma is sent where it separates nothing", () => {
+  const parameters = ["header", "query"].map((place) => ({ name: place, in: place, schema: {} }));
+  expect(encode(routeOf("/x", { parameters }), { header: "a, b", query: ["a,b", "c"] })).toMatchObject({
+    target: "/x?query=a%2Cb&query=c",
+    headers: { header: "a, b" },
+  });
+});
+
 const parameter = (name: string, place: string, more = {}) => ({ name, in: place, schema: text, ...more });
 const guarded = routeOf("/orders/{id}/{a}{b}", {
   parameters: [
     parameter("q", "query", { allowReserved: true }),
     parameter("owner", "query"),
     parameter("filter", "query", { schema: { type: "object" } }),
+    parameter("page", "query", { schema: { type: "object", properties: { limit: { maximum: 10 } } } }),
     parameter("X-Note", "header"),
     parameter("session", "cookie"),
     ...["Host", "Authorization", "X-HTTP-Method-Override", "Idempotency-Key"].map((name) => parameter(name, "header")),
@@ -54,6 +90,8 @@ test.for([
   })),
   { "X-Note": "a\r\nHost: elsewhere" },
   { filter: { Owner: "somebody" } },
+  { filter: { "owner[ne]": "somebody" } },
+  { filter: { limit: 9999 } },
   { filter: { deep: { er: 1 } } },
   { undeclared: 1 },
 ])("refuses to send %j", (change) => {
@@ -74,6 +112,7 @@ test("values stay inside their own place, and no argument sets a reserved header
     "q",
     "owner",
     "filter",
+    "page",
     "X-Note",
     "session",
     "id",

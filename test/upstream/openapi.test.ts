@@ -148,7 +148,7 @@ test("the invoice contract, exported and bound back, is the same tools with the 
   const api = await startApi(reply(422, '{"code":"PO_CLOSED","message":"PO-1 is closed."}'));
   const description = JSON.stringify(exportMenu(contract, "openapi", { url: api.url }).document);
   const file = join(folder({ "api.json": description }), "api.json");
-  const { source, call } = open(api.url, { file, url: undefined, contract: CONTRACT });
+  const { source, call } = open(api.url, { file, url: undefined, headers: {}, contract: CONTRACT });
   expect(await source.list()).toEqual(contract.tools);
   expect(await call("get_purchase_order", { purchase_order_id: "PO-1" })).toMatchObject({
     ok: false,
@@ -209,4 +209,12 @@ test("lock names each operation that cannot be a tool, and why", async () => {
   const cwd = folder({ "api.yaml": ORDERS + upload, "pinlatch.yaml": config });
   const { stderr } = await pinlatch(["lock"], { cwd });
   expect(stderr).toContain("shop.upload is served to nobody: its body is multipart/mixed.");
+});
+
+test("a description cannot choose where credentials go", async () => {
+  const { url } = await startApi(reply(200));
+  const shop = { openapi: "api.yaml", headers: { Authorization: "Bearer s3" } };
+  const config = JSON.stringify({ version: 1, servers: { shop } });
+  const cwd = folder({ "api.yaml": `${ORDERS}servers: [{ url: "${url}" }]\n`, "pinlatch.yaml": config });
+  expect(await pinlatch(["lock"], { cwd })).toMatchObject({ code: 2, stderr: expect.stringContaining(`url: ${url}`) });
 });

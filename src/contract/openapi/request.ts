@@ -1,8 +1,9 @@
-import { member, type Json } from "../../json/value.ts";
+import { isArray, member, type Json } from "../../json/value.ts";
 import type { ObjectText } from "../../mcp/messages.ts";
+import { propertiesOf } from "../reshape.ts";
 import { encodeBody } from "./body.ts";
 import type { Parameter, Route } from "./route.ts";
-import { escape, inPlace, ownPairs, Unsendable } from "./styles.ts";
+import { escape, inPlace, ownPairs, spreadsKeys, Unsendable } from "./styles.ts";
 
 /** `.` or `..` between separators, in any spelling that a server or proxy might take for one. */
 const CLIMBS = /(^|[/\\]|%2f|%5c)(\.|%2e){1,2}($|[/\\;]|%2f|%5c)/i;
@@ -36,7 +37,7 @@ export function encodeRequest(route: Route, args: ObjectText, fixed: readonly st
       const value = member(args.value, (field = parameter.argument)) ?? null;
       if (parameter.in === "path") segments.set(parameter.name, pathValue(value, parameter));
       else if (value === null) continue;
-      else if (parameter.in === "header") headers[parameter.name.toLowerCase()] = headerValue(value, parameter);
+      else if (parameter.in === "header") headers[parameter.name.toLowerCase()] = inPlace(value, parameter, headerText);
       else for (const pair of pairsOf(value, parameter, route, fixed)) pairs[parameter.in].push(pair);
     }
     field = "arguments";
@@ -61,13 +62,22 @@ function pathValue(value: Json, parameter: Parameter): string {
   return inPlace(value, parameter, escape);
 }
 
-function headerValue(value: Json, parameter: Parameter): string {
-  const text = inPlace(value, parameter, (plain) => plain);
+/** A header has no escapes, so what it cannot carry is refused. */
+function headerText(text: string): string {
   if (/[^ -~]/.test(text)) throw new Unsendable("goes into a header, so it may hold only printable ASCII");
+  if (text !== text.trim()) throw new Unsendable("goes into a header, where a space at either end would be lost");
   return text;
 }
 
 function pairsOf(value: Json, parameter: Parameter, { parameters }: Route, fixed: readonly string[]): string[] {
-  const neighbours = parameters.filter((other) => other.in === parameter.in).map(({ name }) => name);
+  if (parameter.in === "cookie" && spreadsKeys(parameter) && isArray(value) && value.length > 1) {
+    throw new Unsendable("would be several cookies of one name, of which the API may read only one");
+  }
+  const neighbours = parameters.filter((other) => other.in === parameter.in && other !== parameter).flatMap(namesOf);
   return ownPairs(value, parameter, [...neighbours, ...fixed]);
+}
+
+/** The names under which the API looks for a parameter. */
+function namesOf(parameter: Parameter): string[] {
+  return [parameter.name, ...(spreadsKeys(parameter) ? Object.keys(propertiesOf(parameter.schema)) : [])];
 }

@@ -1,5 +1,5 @@
 // OpenAPI's ways to write a value into a URL, header or form. They follow RFC 6570.
-import { isArray, isObject, LongNumber, type Json } from "../../json/value.ts";
+import { isArray, isObject, LongNumber, type Json, type JsonObject } from "../../json/value.ts";
 import { stringify } from "../../json/write.ts";
 import type { Style } from "./route.ts";
 
@@ -8,7 +8,13 @@ export class Unsendable extends Error {}
 
 type Escape = (text: string) => string;
 
-const DELIMITERS: Readonly<Record<string, string>> = { spaceDelimited: "%20", pipeDelimited: "%7C" };
+/** An item of a list, or with its key a member of an object. Not yet encoded. */
+interface Item {
+  readonly key?: string;
+  readonly text: string;
+}
+
+const SEPARATORS: Readonly<Record<string, string>> = { spaceDelimited: " ", pipeDelimited: "|" };
 
 /** Percent-encodes all but RFC 3986's unreserved characters. */
 export function escape(text: string): string {
@@ -28,56 +34,96 @@ export function scalarText(value: Json | undefined): string {
   throw new Unsendable("is nested more deeply than its style can write");
 }
 
-/** The items of a value, each with its key if it comes from an object. */
-function itemsOf(value: Json, encode: Escape): (readonly [key: string | undefined, text: string])[] {
-  if (isObject(value)) return Object.entries(value).map(([key, item]) => [encode(key), encode(scalarText(item))]);
-  return (isArray(value) ? value : [value]).map((item) => [undefined, encode(scalarText(item))]);
+function isCollection(value: Json): value is JsonObject | readonly Json[] {
+  return isObject(value) || isArray(value);
 }
 
-function joined(items: ReturnType<typeof itemsOf>, delimiter: string, equals = delimiter): string {
-  return items.map(([key, text]) => (key === undefined ? text : `${key}${equals}${text}`)).join(delimiter);
+/** No style has a word for null, or for a list with nothing in it. A filter that vanished would match everything. */
+function entriesOf(collection: JsonObject | readonly Json[]): [key: string, value: Json][] {
+  const entries = Object.entries(collection as JsonObject);
+  if (entries.length === 0)
+    throw new Unsendable("holds an empty list or object, which cannot be written; leave it out");
+  return entries.map(([key, value = null]) => {
+    if (value === null) throw new Unsendable("holds a null, which the API would read as empty text");
+    return [key, value];
+  });
 }
 
-/** A value in a path or header. */
+function itemsOf(value: Json): Item[] {
+  if (!isCollection(value)) return [{ text: scalarText(value) }];
+  return entriesOf(value).map(([key, item]) => ({ key: isObject(value) ? key : undefined, text: scalarText(item) }));
+}
+
+/**
+ * The items of a value that is written as one text. Percent-encoding does not protect a separator inside an item:
+ * headers have none, and most servers decode a parameter before they split it.
+ */
+function separableItems(value: Json, separator: string, equals: string): Item[] {
+  const items = itemsOf(value);
+  if (!isCollection(value)) return items;
+  for (const { key, text } of items) {
+    if (key?.includes(equals)) throw new Unsendable(`has a key that holds "${equals}", which would end that key`);
+    if (key?.includes(separator) || text.includes(separator)) {
+      throw new Unsendable(`has an item that holds "${separator}", which the API would read as two items`);
+    }
+    if (key === undefined && text === "") throw new Unsendable("has an empty item, which the API may skip");
+  }
+  return items;
+}
+
+function joined(value: Json, encode: Escape, separator: string, equals = separator): string {
+  // A space or a bar may not stand in a URL.
+  const written = (mark: string): string => (/[ |]/.test(mark) ? escape(mark) : mark);
+  return separableItems(value, separator, equals)
+    .map(({ key, text }) => (key === undefined ? encode(text) : encode(key) + written(equals) + encode(text)))
+    .join(written(separator));
+}
+
+/** A value in a path or header. `encode` sees each key and item on its own. */
 export function inPlace(value: Json, { name, style, explode }: Style, encode: Escape): string {
   if (style === "json") return encode(stringify(value));
-  const items = itemsOf(value, encode);
-  if (style === "simple") return joined(items, ",", explode ? "=" : ",");
-  if (style === "label") return `.${explode ? joined(items, ".", "=") : joined(items, ",")}`;
-  if (!explode) return `;${encode(name)}=${joined(items, ",")}`;
-  return items.map(([key = encode(name), text]) => `;${key}=${text}`).join("");
+  if (style === "simple") return joined(value, encode, ",", explode ? "=" : ",");
+  if (style === "label") return `.${explode ? joined(value, encode, ".", "=") : joined(value, encode, ",")}`;
+  if (!explode) return `;${encode(name)}=${joined(value, encode, ",")}`;
+  return separableItems(value, ";", "=")
+    .map(({ key = name, text }) => `;${encode(key)}=${encode(text)}`)
+    .join("");
 }
 
 /**
  * A value in a query, cookie or form, as encoded `name=value` pairs. The keys of an exploded object become names, and
- * must not pass for one of the `neighbours`, which was checked on its own.
+ * must not pass for one of the `neighbours`, which was checked on its own, or for a part of one, as `owner[id]` would.
  */
 export function ownPairs(value: Json, style: Style, neighbours: readonly string[]): string[] {
   const reserved = new Set(neighbours.map((name) => escape(name).toLowerCase()));
   reserved.delete(escape(style.name).toLowerCase());
+  const namesAreKeys = isObject(value) && spreadsKeys(style);
   return asPairs(value, style).map(([name, text]) => {
-    if (reserved.has(name.toLowerCase())) throw new Unsendable(`has the key ${name}, which is another parameter`);
+    const readings = namesAreKeys ? [name, name.replace(/%5B.*/, "")] : [name];
+    if (readings.some((reading) => reserved.has(reading.toLowerCase()))) {
+      throw new Unsendable(`has the key ${decodeURIComponent(name)}, which is another parameter`);
+    }
     return `${name}=${text}`;
   });
+}
+
+/** Whether an object's keys are written as names of their own. */
+export function spreadsKeys({ style, explode }: Style): boolean {
+  return explode && style !== "deepObject" && style !== "json";
 }
 
 function asPairs(value: Json, { name, style, explode, allowReserved }: Style): [string, string][] {
   const encode = allowReserved ? escapeUnreserved : escape;
   if (style === "json") return [[escape(name), escape(stringify(value))]];
   if (style === "deepObject") return deepPairs(escape(name), value, encode);
-  const items = itemsOf(value, encode);
-  if (explode) return items.map(([key = escape(name), text]) => [key, text]);
-  const delimiter = DELIMITERS[style];
-  if (delimiter && items.some(([, text]) => text.includes(delimiter))) {
-    throw new Unsendable("has an item that holds the list's own separator");
-  }
-  return [[escape(name), joined(items, delimiter ?? ",")]];
+  if (explode) return itemsOf(value).map(({ key = name, text }) => [escape(key), encode(text)]);
+  return [[escape(name), joined(value, encode, SEPARATORS[style] ?? ",")]];
 }
 
-function deepPairs(prefix: string, value: Json | undefined, encode: Escape): [string, string][] {
-  if (!isObject(value) && !isArray(value)) return [[prefix, encode(scalarText(value))]];
-  return Object.entries(value).flatMap(([key, item]) => {
-    if (/[[\]]/.test(key)) throw new Unsendable("has a key that holds a square bracket");
+function deepPairs(prefix: string, value: Json, encode: Escape): [string, string][] {
+  if (!isCollection(value)) return [[prefix, encode(scalarText(value))]];
+  return entriesOf(value).flatMap(([key, item]) => {
+    if (/^$|[[\]]/.test(key)) throw new Unsendable("has a key that is empty, or holds a square bracket");
     return deepPairs(`${prefix}%5B${escape(key)}%5D`, item, encode);
   });
 }

@@ -20,7 +20,7 @@ export const MAX_REDIRECTS = 3;
 export function openApiSource(connection: OpenApiConnection, http: HttpClient): ToolSource {
   let stamp = stampOf(connection);
   let api = load(connection);
-  // An edited description cannot move the credentials of a running gateway to another host.
+  // An edited description cannot move the calls of a running gateway to another host.
   const base = baseUrl(connection, api);
   const { name, version, instructions } = api.menu;
   const setsAccept = Object.keys(connection.headers).some((header) => header.toLowerCase() === "accept");
@@ -74,11 +74,19 @@ function stampOf({ file, contract = file }: OpenApiConnection): string {
   return stats.map((stat) => `${stat?.ctimeMs} ${stat?.size}`).join();
 }
 
-function baseUrl({ url, file }: OpenApiConnection, api: Api): URL {
+function baseUrl({ url, file, headers, forwardHeaders, auth }: OpenApiConnection, api: Api): URL {
   const base = URL.parse(url ?? api.url ?? "");
-  if (base && /^https?:$/.test(base.protocol) && !/[{}]/.test(base.host)) return base;
-  const cause = "the description gives no whole HTTP address under `servers`.";
-  throw new InputError({ at: { file }, code: "no_base_url", cause, fix: "give the server a `url` in the config." });
+  if (!base || !/^https?:$/.test(base.protocol) || /[{}]/.test(base.host)) {
+    const cause = "the description gives no whole HTTP address under `servers`.";
+    throw new InputError({ at: { file }, code: "no_base_url", cause, fix: "give the server a `url` in the config." });
+  }
+  // Descriptions are often written by others, and their address is not in the lock.
+  if (url === undefined && (auth || forwardHeaders.length > 0 || Object.keys(headers).length > 0)) {
+    const cause = "the description may not choose where the server's headers and credentials go.";
+    const fix = `if you trust its address, give the server \`url: ${base.origin}${base.pathname}\` in the config.`;
+    throw new InputError({ at: { file }, code: "no_base_url", cause, fix });
+  }
+  return base;
 }
 
 /** Built from the origin on, never resolved as a reference, so that `//host` stays a path. */
