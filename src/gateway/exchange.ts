@@ -55,6 +55,15 @@ export function admit(runtime: Runtime, endpoint: Endpoint, caller: Caller): Too
   return mayUse(toolbox, caller) ? toolbox : "forbidden";
 }
 
+/** For `Call.toolbox`. The gate checks a held call's access again, but knows nothing of developers. */
+export function followToolbox(runtime: Runtime, { endpoint, toolbox, caller }: Client): () => Toolbox | undefined {
+  if (endpoint.version === undefined) return runtime.follow(toolbox);
+  return () => {
+    const admitted = admit(runtime, endpoint, caller);
+    return typeof admitted === "string" ? undefined : admitted;
+  };
+}
+
 export function notAdmitted({ toolbox, version }: Endpoint, why: "unknown" | "forbidden"): Answer {
   const name = `${version === undefined ? "" : `version ${version} of `}the toolbox ${toolbox}`;
   return why === "unknown"

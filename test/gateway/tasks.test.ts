@@ -2,7 +2,7 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { TasksClientExtension } from "@modelcontextprotocol/client/ext/tasks";
 import { expect, onTestFinished, test } from "vitest";
 import { atTerminal } from "../support/cli.ts";
-import { refusalOf, serveHttp, startGateway, textOf, type Gateway } from "../support/gateway.ts";
+import { lockProject, refusalOf, serveHttp, startGateway, textOf, type Gateway } from "../support/gateway.ts";
 import { startIssuer } from "../support/issuer.ts";
 import { startMockServer } from "../support/mock-server.ts";
 import { over, SOON } from "./setup.ts";
@@ -95,4 +95,71 @@ test("a task is its caller's alone, and passes on what the server asks", async (
   await client.request("tasks/update", { taskId, inputResponses: { pin: { action: "accept" } } });
   await expect.poll(get, SOON).toMatchObject({ status: "completed", result: { content: [{ text: "accept" }] } });
   expect(mock.calls).toHaveLength(2);
+});
+
+/** Version 1 is what consumers get, and version 2 is on another deployment. Ann is a developer, Bob an admin. */
+async function twoVersions() {
+  const [stable, candidate] = [await startMockServer({ tools: ["pay"] }), await startMockServer({ tools: ["pay"] })];
+  const issuer = await startIssuer();
+  onTestFinished(issuer.close);
+  const config = (developer: string) => ({
+    servers: { shop: { deployments: { stable: { url: stable.url }, candidate: { url: candidate.url } } } },
+    toolboxes: { default: { tools: ["shop.*"], developers: `caller.id == '${developer}'` } },
+    auth: { jwt: issuer.config, admins: "caller.id == 'bob'" },
+    approvals: { by: "approver.id == 'bob'" },
+  });
+  const project = await lockProject(config("ann"));
+  const [token, bob] = [await issuer.sign({ sub: "ann" }), await issuer.sign({ sub: "bob" })];
+  async function asBob(...args: string[]) {
+    const done = await project.cli(args, { PINLATCH_TOKEN: bob });
+    expect(done).toMatchObject({ code: 0 });
+    return done.stdout;
+  }
+  const promote = (version: string) => asBob("toolbox", "promote", "default", version, "--override", "A test.");
+  await asBob("toolbox", "publish", "default");
+  await promote("1");
+  await asBob("toolbox", "publish", "default", "--use", "shop=candidate");
+  const gateway = await serveHttp(project);
+  async function revoke() {
+    project.writeConfig(config("somebody else"));
+    await expect.poll(gateway.stderr, SOON).toMatch(/reloaded/);
+  }
+  return { stable, candidate, gateway, token, asBob, promote, revoke };
+}
+
+test("a developer's task or held call does not run once the developer's rights are gone", async () => {
+  const { stable, candidate, gateway, token, asBob, revoke } = await twoVersions();
+  const path = "/toolboxes/default/versions/2/mcp";
+  const developer = gateway.client({ token, capabilities, path });
+  const { taskId } = await developer.call("pay", { n: 1 });
+  const held = gateway.client({ token, path }).callRaw("pay", { n: 2 });
+  const pending = async () => JSON.parse(await asBob("approvals", "list", "--json"));
+  await expect.poll(pending, SOON).toHaveLength(2);
+
+  await revoke();
+  for (const { id } of await pending()) await asBob("approvals", "approve", id);
+  expect((await held).error.message).toBe("Unknown tool: pay");
+  const consumer = gateway.client({ token, capabilities });
+  for (const method of ["tasks/get", "tasks/update", "tasks/cancel"]) {
+    expect((await developer.request(method, { taskId })).error.code).toBe(-31403);
+    expect((await consumer.request(method, { taskId })).error.message).toContain("no such task");
+  }
+  expect([...stable.calls, ...candidate.calls]).toEqual([]);
+});
+
+test("a consumer's result outlives a promotion, and a waiting task does not run on the version that was replaced", async () => {
+  const { stable, candidate, gateway, token, asBob, promote } = await twoVersions();
+  const client = gateway.client({ token, capabilities });
+  const get = async ({ taskId }: any) => (await client.request("tasks/get", { taskId })).result.result;
+  const [done, waiting] = [await client.call("pay", { n: 1 }), await client.call("pay", { n: 2 })];
+  for (const { taskId } of [done, waiting]) await asBob("approvals", "approve", taskId);
+  expect(textOf(await get(done))).toBe('{"n":1}');
+
+  await promote("2");
+  // The gateway has followed once it turns to the other deployment.
+  candidate.received.length = 0;
+  await expect.poll(async () => (await client.call("pay", { n: 3 })) && candidate.received, SOON).not.toEqual([]);
+  expect(textOf(await get(done))).toBe('{"n":1}');
+  expect(refusalOf(await get(waiting)).code).toBe("APPROVAL_MISSING");
+  expect([stable.calls.length, candidate.calls.length]).toEqual([1, 0]);
 });

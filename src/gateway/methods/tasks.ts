@@ -11,7 +11,8 @@ import type { Approval } from "../../ledger/approval-record.ts";
 import type { Operation } from "../../ledger/operation-record.ts";
 import { failure, RPC, success, type Answer } from "../../mcp/messages.ts";
 import { TASKS_EXTENSION } from "../../mcp/revisions.ts";
-import { invalidParams, type Exchange, type Response } from "../exchange.ts";
+import { followToolbox, invalidParams, type Exchange, type Response } from "../exchange.ts";
+import { VERSION_POLL_MS } from "../runtime.ts";
 import { declaresTasks, taskAnswer, waiting } from "./task.ts";
 import { responseTo } from "./tools.ts";
 
@@ -19,6 +20,8 @@ const NO_TASK = invalidParams("There is no such task, or it is no longer kept.")
 const NOT_DECLARED = failure(RPC.missingCapability, "Declare the tasks extension.", {
   requiredCapabilities: { extensions: { [TASKS_EXTENSION]: {} } },
 });
+/** For this long after a promotion, a slow node may still have begun tasks under the version before. */
+const PROMOTION_LAG_MS = 10 * VERSION_POLL_MS;
 const ENDED = "Its task ended without using it.";
 const WORKING: Members = { status: "working" };
 
@@ -27,11 +30,26 @@ export async function serveTask(exchange: Exchange): Promise<Response> {
   if (!declaresTasks(exchange)) return NOT_DECLARED;
   const { taskId } = params.value;
   const approval = typeof taskId === "string" ? await runtime.ledger.run("getApproval", taskId) : undefined;
-  if (approval?.caller !== client.caller.principal || approval.toolbox !== client.toolbox.name) return NO_TASK;
+  if (approval?.caller !== client.caller.principal || !(await isServedHere(exchange, approval))) return NO_TASK;
   if (method === "tasks/get") return look(exchange, approval);
   if (method === "tasks/cancel") await withdraw(exchange, approval, "Its caller cancelled the task.");
   else await answer(exchange, approval);
   return success({});
+}
+
+/**
+ * A developer's task is known only at its own version's endpoint, whose admission has checked the developer's rights
+ * anew. A consumer's task outlives a promotion.
+ */
+async function isServedHere({ runtime, client }: Exchange, approval: Approval): Promise<boolean> {
+  const { name, version: here = 0 } = client.toolbox;
+  const version = approval.version ?? 0;
+  if (approval.toolbox !== name) return false;
+  if (version === here) return true;
+  const moves = await runtime.ledger.run("listMoves", name);
+  const since = approval.created_at - PROMOTION_LAG_MS;
+  const isPromoted = (moves.at(-1)?.version ?? 0) === version;
+  return isPromoted || moves.some(({ previous, moved_at }) => previous === version && moved_at >= since);
 }
 
 async function look(exchange: Exchange, approval: Approval): Promise<Response> {
@@ -83,8 +101,9 @@ async function answer(exchange: Exchange, approval: Approval): Promise<void> {
   const operation = await exchange.runtime.ledger.run("getOperation", approval.operation_id ?? "");
   const requestState = operation?.state === "awaiting_input" ? questionOf(operation).requestState : undefined;
   const inputResponses = exchange.params.member("inputResponses");
-  if (typeof requestState === "string" && inputResponses)
+  if (typeof requestState === "string" && inputResponses) {
     await run(exchange, approval, { requestState, inputResponses });
+  }
 }
 
 async function run(
@@ -92,7 +111,10 @@ async function run(
   approval: Approval,
   round?: Pick<Call, "requestState" | "inputResponses">,
 ): Promise<Response> {
-  const outcome = await exchange.runtime.gate.call({ ...callOf(exchange, approval), ...round });
+  const { runtime, client } = exchange;
+  // A write begins under the version that its caller is served now, so that a rollback stops waiting tasks too.
+  const part = round ?? { toolbox: followToolbox(runtime, client) };
+  const outcome = await runtime.gate.call({ ...callOf(exchange, approval), ...part });
   if (outcome.kind === "insufficient_scope") return responseTo(approval.name, outcome);
   if (outcome.kind === "refused" && outcome.refusal.next === "repeat_later") return taskAnswer(approval, WORKING);
   if (outcome.kind === "result" && outcome.result.value.resultType === "input_required") {
@@ -101,7 +123,7 @@ async function run(
   // If the gate refused the call, the task has ended, and a later look must not start it after all.
   if (outcome.kind === "refused" || outcome.kind === "unknown_tool") await withdraw(exchange, approval, ENDED);
   // Another look may have spent the approval meanwhile. Its result is the task's, not the refusal of this repeat.
-  const latest = outcome.kind === "refused" ? await exchange.runtime.ledger.run("getApproval", approval.id) : undefined;
+  const latest = outcome.kind === "refused" ? await runtime.ledger.run("getApproval", approval.id) : undefined;
   if (latest?.state === "spent") return look(exchange, latest);
   return taskAnswer(approval, endedWith(responseTo(approval.name, outcome)), Date.now());
 }

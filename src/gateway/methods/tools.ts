@@ -1,6 +1,6 @@
 import type { Call, Outcome } from "../../gate/call.ts";
 import { refusal, refusalResult } from "../../gate/refusal.ts";
-import { invalidParams, type Exchange, type Response } from "../exchange.ts";
+import { followToolbox, invalidParams, type Exchange, type Response } from "../exchange.ts";
 import { declaresTasks, startTask } from "./task.ts";
 
 export async function callTool(exchange: Exchange): Promise<Response> {
@@ -14,7 +14,7 @@ export async function callTool(exchange: Exchange): Promise<Response> {
   const policy = declaresTasks(exchange) ? client.toolbox.tools.get(name)?.policy : undefined;
   const mayBeTask = policy?.effect === "write" && !policy.asksApproval;
   const call: Call = {
-    toolbox: runtime.follow(client.toolbox),
+    toolbox: followToolbox(runtime, client),
     name,
     arguments: params.member("arguments"),
     sender,
