@@ -39,7 +39,7 @@ export interface Baseline extends Pick<Run, "id" | "startedAt" | "configuration"
   readonly cases: readonly Pick<CaseResult, "id" | "digest" | "passed" | "scores">[];
 }
 
-/** Reads a saved run to compare with. `last` is the newest complete run of the same suite that `folder` keeps. */
+/** Reads a saved run to compare with. `last` stands for a run of the same suite that `folder` keeps. */
 export function readBaseline(name: string, folder: string | undefined, configuration: Configuration): Baseline {
   const file = name === "last" ? lastRun(folder, configuration) : name;
   const fail = (cause: string, fix: string): never => {
@@ -56,8 +56,10 @@ export function readBaseline(name: string, folder: string | undefined, configura
   return baseline;
 }
 
+/** The newest run that passed, if any did. Against a failed one, the same drop would pass on the second try. */
 function lastRun(folder: string | undefined, configuration: Configuration): string {
-  const [last] = folder === undefined ? [] : historyOf(folder, configuration);
+  const history = folder === undefined ? [] : historyOf(folder, configuration);
+  const last = history.find(({ verdict }) => verdict.status === "passed") ?? history[0];
   if (folder !== undefined && last) return runFile(folder, last.id);
   throw new InputError({
     code: "bad_baseline",

@@ -1,6 +1,7 @@
 import type { ToolDefinition } from "../contract/tool.ts";
-import { isArray, isObject, LongNumber, member, type Json } from "../json/value.ts";
+import { isArray, isObject, member, type Json } from "../json/value.ts";
 import { stringify } from "../json/write.ts";
+import { isNumeric } from "../schema/numbers.ts";
 import { suggest } from "../text/near.ts";
 import { InputError, type Problem } from "../text/problem.ts";
 import type { Subject } from "./subject.ts";
@@ -108,6 +109,6 @@ function argumentMisfit(schema: Json | undefined, name: string, value: Json): Pr
 }
 
 function hasType(value: Json, type: string): boolean {
-  if (typeof value === "number" || value instanceof LongNumber) return type === "number" || type === "integer";
+  if (isNumeric(value)) return type === "number" || type === "integer";
   return type === (value === null ? "null" : isArray(value) ? "array" : typeof value);
 }

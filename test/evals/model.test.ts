@@ -48,6 +48,25 @@ test.for([
   if (model === "gemini:m") expect(requests.find(({ raw }) => raw.includes("CANNED"))?.raw).toContain('"signed"');
 });
 
+test.for([
+  ["anthropic:m", "ANTHROPIC_API_KEY"],
+  ["gemini:m", "GEMINI_API_KEY"],
+])("%s is judged on its own digits, where two numbers round to the same", async ([model, variable]) => {
+  vi.stubEnv(variable, "secret");
+  const [low, high] = ["1234567890123456788", "1234567890123456789"];
+  const { url } = await startProvider(() => ({
+    calls: [
+      ["get_order", `{"id":"7","count":${low}}`],
+      ["refund_order", `{"id":"7","count":${high}}`],
+    ],
+  }));
+  const twoSteps = (first: string, second: string) => `{"request": "r", "steps": [
+    {"tool": "get_order", "arguments": {"count": ${first}}, "result": 1},
+    {"tool": "refund_order", "arguments": {"count": ${second}}}]}`;
+  const suite = `[${twoSteps(low, high)}, ${twoSteps(high, high)}, ${twoSteps(low, `{"$max": ${low}}`)}]`;
+  expect((await run(url, suite, { model })).cases.map(({ passed }) => passed.hits)).toEqual([1, 0, 0]);
+});
+
 const both: Turn = { calls: [...call("refund_order").calls!, ...call("get_order").calls!] };
 const SEQUENCE = { request: "r", steps: [{ tool: "get_order", result: "closed" }, { tool: "refund_order" }] };
 const RIGHT = { selection: true, validParameters: true, parameters: true, unnecessaryCalls: false };
@@ -245,10 +264,12 @@ test("a baseline tells a real drop from noise, and names what changed", async ()
     status: "failed",
     reasons: [expect.stringContaining("from 100.0% to 60.0%")],
   });
+  expect((await evaluate({ ...request, menu, baseline: "last" })).verdict.status).toBe("failed");
   expect((await evaluate({ ...request, baseline, maxDrop: 0.4 })).verdict.status).toBe("passed");
 
   expect(listRuns(request.folder).map(({ verdict }) => verdict.status)).toEqual([
     "passed",
+    "failed",
     "failed",
     "passed",
     "passed",

@@ -103,9 +103,7 @@ async function attempt(endpoint: Endpoint, settings: ChatSettings, { prompt, too
     throw new Error(`the provider gave up on the answer (${finishReason.raw ?? "no reason given"})`);
   }
   return {
-    content: content.map((part) =>
-      part.type === "tool-call" ? { ...part, input: withDigits(part.input, body) } : part,
-    ),
+    content: withDigits(content, body),
     finish: finishReason.unified,
     model: response?.modelId,
     inputTokens: usage.inputTokens.total ?? 0,

@@ -1,6 +1,7 @@
 import { RE2JS } from "re2js";
-import { isArray, isObject, LongNumber, member, type Json, type JsonObject } from "../../json/value.ts";
+import { isArray, isObject, member, type Json, type JsonObject } from "../../json/value.ts";
 import { canonical } from "../../json/write.ts";
+import { compareNumbers, isNumeric } from "../../schema/numbers.ts";
 import { nearest } from "../../text/near.ts";
 import { messageOf } from "../../text/problem.ts";
 
@@ -11,7 +12,6 @@ interface Operator {
 }
 
 const isText = (value: Json): value is string => typeof value === "string";
-const isNumber = (value: Json): boolean => typeof value === "number" || value instanceof LongNumber;
 const folded = (text: string): string => text.normalize("NFKC").trim().replace(/\s+/g, " ").toLowerCase();
 
 const OPERATORS: Readonly<Record<string, Operator>> = {
@@ -34,13 +34,13 @@ const OPERATORS: Readonly<Record<string, Operator>> = {
   },
   $min: {
     takes: "a number",
-    accepts: isNumber,
-    test: (min, actual) => isNumber(actual) && Number(actual) >= Number(min),
+    accepts: isNumeric,
+    test: (min, actual) => isNumeric(min) && isNumeric(actual) && compareNumbers(actual, min) >= 0,
   },
   $max: {
     takes: "a number",
-    accepts: isNumber,
-    test: (max, actual) => isNumber(actual) && Number(actual) <= Number(max),
+    accepts: isNumeric,
+    test: (max, actual) => isNumeric(max) && isNumeric(actual) && compareNumbers(actual, max) <= 0,
   },
   $present: { takes: "true or false", accepts: (flag) => typeof flag === "boolean", test: (flag) => flag === true },
 };
@@ -56,8 +56,7 @@ export function isMatcher(value: Json | undefined): boolean {
 }
 
 function contains(part: Json, actual: Json): boolean {
-  if (isText(actual))
-    return (isText(part) || isNumber(part)) && folded(actual).includes(folded(String(part as string)));
+  if (isText(actual)) return (isText(part) || isNumeric(part)) && folded(actual).includes(folded(String(part)));
   if (isArray(actual)) {
     return (isArray(part) ? part : [part]).every((wanted) => actual.some((item) => matches(wanted, item)));
   }
