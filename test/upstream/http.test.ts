@@ -99,21 +99,23 @@ test("so does a session that is refused with 400, as the SDK's examples do", asy
   expect(await call("get")).toMatchObject({ kind: "unsent", retryAfterMs: 0 });
 });
 
-test("a legacy stream that ends early is resumed by its event id, and the call is not sent again", async () => {
+test("a legacy stream that ends early is resumed by its event id, for its caller, and not sent again", async () => {
   const events = { "content-type": "text/event-stream" };
-  const { call, mock } = await rig(
-    { era: "legacy" },
-    {
-      handlers: { pay: ({ status, id }) => status(200, events, `id: e${id}\nretry: 10\ndata:\n\n`) },
-      intercept({ headers }, response) {
-        const id = headers["last-event-id"]?.slice(1);
-        if (id)
-          response.writeHead(200, events).end(`data: {"jsonrpc":"2.0","id":${String(id)},"result":{"paid":true}}\n\n`);
-        return id !== undefined;
-      },
+  const mock = await startMockServer({
+    era: "legacy",
+    handlers: { pay: ({ status, id }) => status(200, events, `id: e${id}\nretry: 10\ndata:\n\n`) },
+    intercept({ headers }, response) {
+      const id = headers["last-event-id"]?.slice(1);
+      if (id)
+        response
+          .writeHead(200, events)
+          .end(`data: {"jsonrpc":"2.0","id":${String(id)},"result":{"paid":"${String(headers["x-tenant"])}"}}\n\n`);
+      return id !== undefined;
     },
-  );
-  expect(valueOf(await call("pay"))).toEqual({ paid: true });
+  });
+  const { call } = connect(http(mock.url, { forwardHeaders: ["x-tenant"] }));
+  const sender = from("ann", { headers: { "x-tenant": "acme" } });
+  expect(valueOf(await call("pay", {}, { sender }))).toEqual({ paid: "acme" });
   expect(mock.calls).toHaveLength(1);
 });
 

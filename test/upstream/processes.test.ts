@@ -108,3 +108,10 @@ describe.skipIf(process.platform === "win32")(
     );
   },
 );
+
+test("what a failed server printed shows no secret of its env or of a URL", async () => {
+  const env = { HOST: "db.example.com", DSN: "host=db.example.com password=first-secret" };
+  const script = "console.error(process.env.DSN, process.argv[1]); process.exit(1)";
+  const { upstream } = connect(stdio(process.execPath, ["-e", script, "postgres://app:second-secret@db/x"], env));
+  await expect(upstream.describe()).rejects.toThrow("*** postgres://app:***@db/x");
+});

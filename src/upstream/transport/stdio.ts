@@ -9,6 +9,8 @@ import type { Exchange, Inbox, Outgoing, Transport } from "./transport.ts";
 const TAIL_CHARACTERS = 4000;
 /** Shorter values of `env` are switches and ports rather than secrets. */
 const SHORTEST_SECRET = 8;
+/** Database servers take a URL among their `args`, and print it when they cannot connect. */
+const URL_PASSWORD = /(:\/\/[^\s/:@]*:)[^\s/]+@/g;
 /** How long after its exit a child's last output is waited for, should something else hold its pipes open. */
 const LAST_OUTPUT_MS = 500;
 
@@ -39,10 +41,14 @@ export class StdioTransport implements Transport {
     child.on("close", () => this.#ended());
   }
 
-  /** The end of what the child printed besides messages, without the values of its `env`. */
+  /** The end of what the child printed besides messages, without the values of its `env` or a URL's password. */
   get stderr(): string {
     const secrets = Object.values(this.#connection.env).filter((value) => value.length >= SHORTEST_SECRET);
-    const masked = secrets.reduce((text, secret) => text.replaceAll(secret, "***"), this.#tail);
+    // The longest first: once a host name is masked, the URL that holds it and a password would no longer be found.
+    secrets.sort((a, b) => b.length - a.length);
+    const masked = secrets
+      .reduce((text, secret) => text.replaceAll(secret, "***"), this.#tail)
+      .replace(URL_PASSWORD, "$1***@");
     return masked.slice(-TAIL_CHARACTERS / 2).trim();
   }
 

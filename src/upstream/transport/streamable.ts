@@ -4,6 +4,7 @@ import { statusFailure } from "../http/diagnose.ts";
 import type { HttpResponse, Transfer } from "../http/transfer.ts";
 import { keepOpen } from "../keep-open.ts";
 import type { LinkContext } from "../link.ts";
+import type { Sender } from "../upstream.ts";
 import { endsSession, errorIn, SESSION_ENDED } from "./http-answer.ts";
 import type { Exchange, Inbox, Outgoing, Transport } from "./transport.ts";
 
@@ -66,7 +67,7 @@ export class StreamableTransport implements Transport {
     signal.addEventListener("abort", () => transfer?.fail(STREAM_ENDED));
     const open = (confirm: () => void): Promise<boolean> =>
       new Promise((resolve) => {
-        transfer = this.#http.send(this.#get(), {
+        transfer = this.#http.send(this.#get(this.#context.sender()), {
           onHeaders: (status) => status === 200 && confirm(),
           onEvent: ({ data }) => this.#inbox.receive(data),
           onDone: (outcome) => resolve(isFailure(outcome) || this.#worthAnotherStream(outcome)),
@@ -89,9 +90,8 @@ export class StreamableTransport implements Transport {
     return this.#http.tell({ ...request, url: this.#url, headers }, ms);
   }
 
-  #get(lastEventId?: string): HttpRequest {
+  #get(sender: Sender, lastEventId?: string): HttpRequest {
     const headers = { accept: EVENTS, ...this.#session, ...(lastEventId && { "last-event-id": lastEventId }) };
-    const sender = this.#context.sender();
     return { method: "GET", url: this.#url, headers, sender, standing: true };
   }
 
@@ -103,6 +103,7 @@ export class StreamableTransport implements Transport {
       clearTimeout(timer);
       transfer.abort();
     };
+    const resume = (): void => this.#read(exchange, mark, this.#get(exchange.sender, mark.lastEventId));
     const transfer = this.#http.send(request, {
       onSending: () => (exchange.call.sent = true),
       onHeaders: (_, { "mcp-session-id": id }) => {
@@ -120,8 +121,7 @@ export class StreamableTransport implements Transport {
         if (exchange.settled) return;
         // After a failed GET, "never sent" would be true of the GET alone.
         if (isResumed && (isFailure(outcome) || outcome.status !== 200)) this.#inbox.settle(exchange, STREAM_ENDED);
-        else if (mark.lastEventId && outcome !== TOO_LONG)
-          timer = setTimeout(() => this.#read(exchange, mark, this.#get(mark.lastEventId)), mark.afterMs);
+        else if (mark.lastEventId && outcome !== TOO_LONG) timer = setTimeout(resume, mark.afterMs);
         else if (isFailure(outcome)) this.#onFailure(exchange, outcome);
         else this.#onResponse(exchange, outcome);
       },
