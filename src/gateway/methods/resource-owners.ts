@@ -4,6 +4,7 @@ import { Cancellation } from "../../mcp/cancellation.ts";
 import { EMPTY } from "../../mcp/messages.ts";
 import type { Deployment } from "../../policy/deployment.ts";
 import type { Toolbox } from "../../policy/policy.ts";
+import { MAX_MESSAGE_BYTES } from "../../upstream/limits.ts";
 import { resourceServers } from "../catalog.ts";
 import type { Client } from "../exchange.ts";
 import type { Runtime } from "../runtime.ts";
@@ -43,14 +44,16 @@ export async function gather(runtime: Runtime, client: Client, list: ResourceLis
   return entries;
 }
 
-/** As much as the server lists in time. */
+/** As much as the server lists in time, and within the limits. */
 async function listServer(runtime: Runtime, client: Client, at: Deployment, list: ResourceList): Promise<JsonObject[]> {
   const sender = { caller: client.caller, token: client.token, headers: client.headers };
   const cancellation = new Cancellation();
   const late = new Promise<undefined>((resolve) => cancellation.onCancel(() => resolve(undefined)));
   const timer = setTimeout(() => cancellation.cancel(), LISTING_TIMEOUT_MS);
   const pages: JsonObject[][] = [];
-  for (let params = EMPTY; pages.length < MAX_LISTING_PAGES;) {
+  let params = EMPTY;
+  let size = 0;
+  while (pages.length < MAX_LISTING_PAGES && size < MAX_MESSAGE_BYTES) {
     const sent = runtime.upstreams.get(at).send({ method: list.method, params, sender, cancellation });
     const reply = await Promise.race([sent, late]);
     if (reply?.kind !== "result") {
@@ -58,6 +61,7 @@ async function listServer(runtime: Runtime, client: Client, at: Deployment, list
       break;
     }
     const { [list.member]: items, nextCursor } = reply.result.value;
+    size += reply.result.text.length;
     pages.push(isArray(items) ? items.filter(isObject) : []);
     if (typeof nextCursor !== "string" || nextCursor === params.value.cursor) break;
     params = EMPTY.with({ cursor: nextCursor });
