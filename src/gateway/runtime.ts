@@ -61,7 +61,7 @@ export async function startRuntime(
 ): Promise<Runtime> {
   let policy = first;
   const own = openLedger(policy.settings.ledger);
-  const secrets = { ledger: own, folder: policy.settings.ledger.folder };
+  const secrets = { ledger: own, settings: policy.settings.ledger };
   const reached = createUpstreams({ lock: () => policy.lock, log, secrets, functions });
   const { ledger, upstreams } = wrap({ ledger: own, upstreams: reached });
   const versions = new Versions(ledger);

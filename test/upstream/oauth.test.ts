@@ -19,9 +19,18 @@ describe("client credentials", () => {
       const { call } = connect(http(mock.url, { auth: { kind: "client_credentials", ...CLIENT, scopes: [] } }));
       const replies = await Promise.all(Array.from({ length: 10 }, () => call("whoami")));
       expect(replies.map(textOf)).toEqual(Array(10).fill("gateway"));
-      expect(grants).toEqual([{ grant_type: "client_credentials", resource: mock.url, scope: "shop" }]);
+      expect(grants).toEqual([{ grant_type: "client_credentials", resource: mock.url }]);
     },
   );
+
+  test("ask for the config's scopes, and never for those that the server names", async () => {
+    const { mock, metadata, grants, issuer } = await startProtectedServer();
+    metadata.scopes_supported = ["bank"];
+    for (const scopes of [[], ["shop"]]) {
+      await connect(http(mock.url, { auth: { kind: "client_credentials", issuer, ...CLIENT, scopes } })).call("whoami");
+    }
+    expect(grants.map(({ scope }) => scope)).toEqual([undefined, "shop"]);
+  });
 
   test("a refused token makes the call unsent, and the next call gets a new one", async () => {
     const { mock, owners } = await startProtectedServer();
@@ -86,7 +95,8 @@ describe("a sign-in", () => {
     const place = join(folder(), ".pinlatch");
     /** As another process would be: it shares nothing but the ledger. */
     function node(through = connection) {
-      const store = { ledger: openLedger({ folder: place, url }), folder: place };
+      const settings = { folder: place, url };
+      const store = { ledger: openLedger(settings), settings };
       onTestFinished(() => store.ledger.close());
       return { store, ...connect(through, { options: { secrets: store } }) };
     }
@@ -114,10 +124,14 @@ describe("a sign-in", () => {
 
   test("that expires under ten calls on two nodes is refreshed once", () => refreshRace());
 
-  test.skipIf(!hasPostgres)("is refreshed once on PostgreSQL too", async () => {
+  test.skipIf(!hasPostgres)("on PostgreSQL takes a key that all nodes have, and is refreshed once", async () => {
     const postgres = await startPostgres();
     onTestFinished(() => postgres.close());
-    await refreshRace(await postgres.newDatabase());
+    const url = await postgres.newDatabase();
+    await expect((await setUp({ url })).begin("ann")).rejects.toThrow("set PINLATCH_SECRET_KEY");
+    vi.stubEnv("PINLATCH_SECRET_KEY", "k".repeat(32));
+    onTestFinished(() => void vi.unstubAllEnvs());
+    await refreshRace(url);
   });
 
   test("is refreshed when the server refuses its token", async () => {

@@ -17,7 +17,7 @@ export function accountsOf({ policy, person }: Desk): Deployment[] {
 }
 
 function holder({ policy, ledger, person }: Desk): Omit<Login, "deployment"> {
-  return { store: { ledger, folder: policy.settings.ledger.folder }, caller: person };
+  return { store: { ledger, settings: policy.settings.ledger }, caller: person };
 }
 
 async function accountView(desk: Desk, deployment: Deployment): Promise<Of<typeof Account>> {

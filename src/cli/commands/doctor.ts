@@ -21,7 +21,7 @@ export function define(command: Command): void {
       const settings = await loadSettings(configPath(command));
       const deployments = deploymentsOf(settings, server);
       const lock: Lock = existsSync(settings.lockFile) ? readLock(settings.lockFile) : new Map();
-      const secrets = { ledger: openLedger(settings.ledger), folder: settings.ledger.folder };
+      const secrets = { ledger: openLedger(settings.ledger), settings: settings.ledger };
       const upstreams = createUpstreams({ lock: () => lock, log: silentLog, secrets });
       let reports: Report[];
       try {

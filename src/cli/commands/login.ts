@@ -53,7 +53,7 @@ export function define(command: Command): void {
           fix: "leave out --as-caller, or give its auth `per_caller: true`.",
         });
       }
-      const store = { ledger: openLedger(settings.ledger), folder: settings.ledger.folder };
+      const store = { ledger: openLedger(settings.ledger), settings: settings.ledger };
       const label = visible(deploymentLabel(deployment));
       try {
         const caller = options.asCaller ? (await findActor(settings, store.ledger)).caller : LOCAL_CALLER;

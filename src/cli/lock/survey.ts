@@ -29,7 +29,7 @@ export async function survey(
   before: Lock,
   saved?: LedgerSettings,
 ): Promise<Survey> {
-  const secrets = saved && { ledger: openLedger(saved), folder: saved.folder };
+  const secrets = saved && { ledger: openLedger(saved), settings: saved };
   // With no lock to go by, each server is asked for the newest revision that it speaks.
   const upstreams = createUpstreams({ lock: () => new Map(), log: silentLog, secrets });
   const lock = new Map<string, Map<string, ServerContract>>();

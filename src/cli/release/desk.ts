@@ -18,7 +18,7 @@ export async function atReleaseDesk(
   const upstreams = createUpstreams({
     lock: () => policy.lock,
     log: silentLog,
-    secrets: { ledger, folder: policy.settings.ledger.folder },
+    secrets: { ledger, settings: policy.settings.ledger },
   });
   try {
     const { caller, token } = await findActor(policy.settings, ledger);

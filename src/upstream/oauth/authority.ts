@@ -97,7 +97,8 @@ export async function findAuthority(connection: Connection, auth: UpstreamAuth):
   const found = skipsDiscovery ? { server: { issuer: auth.issuer ?? String(tokenUrl) } } : await askIssuer(issuer);
   const server = { ...found.server, ...(tokenUrl && { token_endpoint: tokenUrl }) };
   const resource = ENTRA.test(server.issuer) ? undefined : told.resource;
-  const scope = auth.scopes.join(" ") || told.scope;
+  // A scope may name another API, whose token the server would then hold. Only at a sign-in does a person see it.
+  const scope = auth.scopes.join(" ") || (kind === "authorization_code" ? told.scope : undefined);
   return { ...found, server, wanted: { ...(resource && { resource }), ...(scope && { scope }) } };
 }
 
