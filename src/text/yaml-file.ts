@@ -1,3 +1,4 @@
+import { YAMLException } from "js-yaml";
 import {
   findNodeAtLocation,
   parseTree,
@@ -5,12 +6,12 @@ import {
   type Node as JsonNode,
   type ParseError,
 } from "jsonc-parser";
-import { isMap, isNode, isScalar, isSeq, parseDocument, type Pair, type YAMLMap } from "yaml";
 import { JsonText } from "../json/json-text.ts";
 import { formatPath, type Json, type JsonPath } from "../json/value.ts";
 import { InputError, messageOf, type Place } from "./problem.ts";
 import { readText } from "./read-text.ts";
-import { keyName, yamlValue } from "./yaml-value.ts";
+import { yamlEvents, type YamlEvents } from "./yaml-events.ts";
+import { QUOTE_IT, yamlValue } from "./yaml-value.ts";
 
 /** A YAML or JSON file that a person wrote. `checkShape` holds it against a zod schema. */
 export interface YamlFile {
@@ -26,14 +27,15 @@ export function readYamlFile(file: string): YamlFile {
 }
 
 export function parseYamlFile(text: string, file: string): YamlFile {
-  // JSON is read a hundred times faster as JSON. In a .json file, YAML's leniency would also hide mistakes.
+  // JSON is read much faster as JSON. In a .json file, YAML's leniency would also hide mistakes.
+  const mustBeJson = /\.json$/i.test(file);
+  if (!mustBeJson && !/^\s*[[{]/.test(text)) return fromYaml(text, file);
   let json: JsonText;
   try {
     json = JsonText.read(text);
   } catch (error) {
-    if (/\.json$/i.test(file)) throw jsonSyntaxError(text, file, error);
-    // YAML counts a lone CR as a line break, and the library does not.
-    return fromYaml(text.replace(/\r(?!\n)/g, "\n"), file);
+    if (mustBeJson) throw jsonSyntaxError(text, file, error);
+    return fromYaml(text, file);
   }
   return fromJson(json, text, file);
 }
@@ -76,51 +78,29 @@ function jsonSyntaxError(text: string, file: string, error: unknown): InputError
 }
 
 function fromYaml(text: string, file: string): YamlFile {
-  const at = locator(text, file);
-  const { contents, errors, warnings } = parseDocument(text, {
-    schema: "core",
-    uniqueKeys: false,
-    prettyErrors: false,
+  const source = readEvents(text.replace(/\r\n?/g, "\n"), file);
+  const at = locator(source.text, file);
+  const { value, offsetOf } = yamlValue(source, (offset, code, cause, fix) => {
+    throw new InputError({ at: at(offset), code, cause, fix });
   });
-  const fault = errors[0] ?? warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
-  if (fault) {
-    const reason = fault.code === "MULTIPLE_DOCS" ? "it holds more than one document" : fault.message;
-    throw new InputError({
-      at: at(fault.pos[0]),
-      code: "syntax",
-      cause: `this cannot be read as YAML: ${reason}.`,
-      fix: 'indent with spaces, and quote text that holds ": " or starts with one of ! * & { [ @.',
-    });
-  }
-  const value = yamlValue(contents, (node, code, cause, fix) => {
-    throw new InputError({ at: at(node.range?.[0] ?? 0), code, cause, fix });
-  });
-  return { file, value, placeOf: (path) => at(offsetOf(contents, path)) };
+  return { file, value, placeOf: (path) => at(offsetOf(path)) };
 }
 
-const indexes = new WeakMap<YAMLMap, Map<string, Pair>>();
-
-/** A config asks for the place of every tool, so a search through each mapping would be quadratic. */
-function pairsOf(map: YAMLMap): Map<string, Pair> {
-  let index = indexes.get(map);
-  if (index === undefined) {
-    index = new Map(map.items.flatMap((pair) => (isScalar(pair.key) ? [[keyName(pair.key), pair]] : [])));
-    indexes.set(map, index);
+function readEvents(text: string, file: string): YamlEvents {
+  try {
+    return yamlEvents(text);
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    const { mark } = error;
+    // The library blames the indentation for anything that it finds after a whole value, as in `'a' in list`.
+    const isInLine = mark && mark.buffer.slice(mark.position - mark.column, mark.position).trim() !== "";
+    const reason =
+      isInLine && error.reason.startsWith("bad indentation")
+        ? "this value needs quotes around all of it"
+        : error.reason;
+    const at = mark ? { file, line: mark.line + 1, column: mark.column + 1 } : { file };
+    throw new InputError({ at, code: "syntax", cause: `this cannot be read as YAML: ${reason}.`, fix: QUOTE_IT });
   }
-  return index;
-}
-
-function offsetOf(root: unknown, path: JsonPath): number {
-  let node = root;
-  let offset = isNode(root) ? root.range?.[0] : 0;
-  for (const step of path) {
-    const pair = isMap(node) ? pairsOf(node).get(String(step)) : undefined;
-    const found = isSeq(node) ? node.items[Number(step)] : pair?.key;
-    if (!isNode(found)) break;
-    offset = found.range?.[0];
-    node = pair ? pair.value : found;
-  }
-  return offset ?? 0;
 }
 
 /** Turns offsets into lines and columns. The lines are indexed on first use. */

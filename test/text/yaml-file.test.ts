@@ -13,6 +13,9 @@ test.for([
   ["__proto__: {a: 1}", '{"__proto__":{"a":1}}'],
   ["a: 1\rb: 2\r", '{"a":1,"b":2}'],
   ["# nothing\n", "null"],
+  ["[1e999, !!str 5, !!int '6', 0b1]", '[1e999,"5",6,"0b1"]'],
+  ["a:\n  b: [\n    1, # one\n  ]\n  c: |\n    {\n    \tx\ty\n    }\n", '{"a":{"b":[1],"c":"{\\n\\tx\\ty\\n}\\n"}}'],
+  ["a:\t[1,\t'x\ty']\nb: |\n  ]\n", '{"a":[1,"x\\ty"],"b":"]\\n"}'],
 ] as const)("reads %j", ([text, json]) => {
   expect(stringify(parseYamlFile(text, "f.yaml").value)).toBe(json);
 });
@@ -32,6 +35,9 @@ test.for([
   ["f.json", '{\n"a": tru\n}', /f.json:2:6: error syntax/],
   ["f.yaml", "a: 1\n---\nb: 2", /more than one document/],
   ["f.yaml", "check: !args.ok", /f.yaml:1:8: error syntax/],
+  ["f.yaml", "check: ! args.blocked", /f.yaml:1:8: error syntax/],
+  ["f.yaml", "by: 'finance' in approver.roles", /f.yaml:1:15: .* needs quotes around all of it/],
+  ["f.yaml", "a: [\n  1\n]\nb: read\n]", /f.yaml:5:1: error syntax/],
   ["f.yaml", "a: &x [*x]", /names no anchor/],
   ["f.yaml", "a: .inf", /JSON has no such value/],
   ["f.yaml", BOMB.join("\n"), /too_large/],

@@ -4,7 +4,10 @@ import { DURATION, durationMs } from "./duration.ts";
 
 /** An optional key, with the text that an editor shows for it. */
 export function key<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> {
-  return z.optional(schema).check(z.describe(description));
+  const optional = z.optional(schema);
+  // `z.describe` would add a check, which runs for each key of each tool, present or not.
+  z.globalRegistry.add(optional, { description });
+  return optional;
 }
 
 export function oneOrMany<T extends z.ZodMiniType>(schema: T): z.ZodMiniUnion<readonly [T, z.ZodMiniArray<T>]> {
