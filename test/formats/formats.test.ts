@@ -80,7 +80,8 @@ describe.for(FORMATS)("format %i", (format) => {
     await gateway.stop();
     await admin("audit", "verify");
 
-    const store = { folder: join(dir, ".pinlatch"), ledger: openLedger({ folder: join(dir, ".pinlatch"), url }) };
+    const settings = { folder: join(dir, ".pinlatch"), url };
+    const store = { ledger: openLedger(settings), settings };
     const sealed = await store.ledger.run("readSecret", { name: SIGN_IN.name }).finally(() => store.ledger.close());
     vi.stubEnv("PINLATCH_SECRET_KEY", SIGN_IN.key);
     expect(unseal(store, SIGN_IN.name, sealed!)).toEqual(SIGN_IN.value);

@@ -68,7 +68,8 @@ await run("agent", 1, "call", "refund", '{"order_id":"o-2","amount":90}', "--no-
 await run("agent", 1, "call", "notify", '{"order_id":"o-1","text":"On its way."}');
 
 process.env.PINLATCH_SECRET_KEY = SIGN_IN.key;
-await ledger.run("putSecret", { name: SIGN_IN.name, sealed: seal({ ledger, folder }, SIGN_IN.name, SIGN_IN.value) });
+const sealed = seal({ ledger, settings: { folder } }, SIGN_IN.name, SIGN_IN.value);
+await ledger.run("putSecret", { name: SIGN_IN.name, sealed });
 await ledger.run("openSession", { hash: "sample", lifeMs: FOREVER_MS, principal: "local", claims: null });
 await createLink(ledger, "");
 await ledger.run("foldActivity", undefined);
