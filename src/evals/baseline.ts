@@ -46,8 +46,9 @@ export function readBaseline(name: string, folder: string | undefined, configura
     throw new InputError({ at: { file }, code: "bad_baseline", cause, fix });
   };
   const source = readYamlFile(file);
-  if (member(source.value, "format") !== RUN_FORMAT)
+  if (member(source.value, "format") !== RUN_FORMAT) {
     fail("this is no run of pinlatch eval.", "make one with --save FILE.");
+  }
   const baseline = checkShape(source, baselineShape);
   if (baseline.configuration.mode !== configuration.mode) {
     fail("a ranking and a model's choices cannot be compared.", "run both offline, or both with a model.");

@@ -33,15 +33,8 @@ function menuRecord(subject: Subject | undefined, offered: Tools): Configuration
 }
 
 /** The parts of a configuration that reports show and compare as they are, under their labels. */
-export function factsOf({
-  model,
-  endpoint,
-  answeredBy,
-  settings,
-  suite,
-  menu,
-  pinlatch,
-}: Configuration): Map<string, string> {
+export function factsOf(configuration: Configuration): Map<string, string> {
+  const { model, endpoint, answeredBy, settings, suite, menu, pinlatch } = configuration;
   const facts: [string, string | number | undefined][] = [
     ["model", model],
     ["endpoint", endpoint],

@@ -6,7 +6,7 @@ import { makeLocalFolder } from "../ledger/local-folder.ts";
 import { RUN_FORMAT, type Configuration, type Run } from "./run.ts";
 
 /** Older runs are deleted. */
-export const KEPT_RUNS = 200;
+const KEPT_RUNS = 200;
 
 const SUMMARY = ".summary.json";
 
@@ -37,16 +37,8 @@ function summaryFile(folder: string, id: string): string {
   return join(folder, "evals", id + SUMMARY);
 }
 
-export function summaryOf({
-  format,
-  id,
-  startedAt,
-  verdict,
-  scores,
-  configuration,
-  cases,
-  confusion,
-}: Run): RunSummary {
+export function summaryOf(run: Run): RunSummary {
+  const { format, id, startedAt, verdict, scores, configuration, cases, confusion } = run;
   const { suite, menu, mode, model, whatIf, fingerprint } = configuration;
   const confused = confusion.filter(({ expected, chosen }) => expected !== chosen).slice(0, 5);
   const identity = { suite, menu: menu.name, mode, model, whatIf: whatIf !== undefined, fingerprint };

@@ -7,13 +7,13 @@ import { listedTools } from "../policy/access.ts";
 import type { Caller } from "../policy/caller.ts";
 import type { Deployment } from "../policy/deployment.ts";
 import type { BoundTool, Toolbox } from "../policy/policy.ts";
+import { APPS_EXTENSION } from "../upstream/capabilities.ts";
 import type { Client } from "./exchange.ts";
 import { legacyTool } from "./legacy/tools.ts";
 import type { Runtime } from "./runtime.ts";
 
 /** How many different tool lists of one toolbox keep their text. Callers with the same access share one. */
 const MAX_CACHED_LISTS = 32;
-const APPS_EXTENSION = "io.modelcontextprotocol/ui";
 
 interface Listing {
   readonly tools: readonly BoundTool[];

@@ -20,18 +20,17 @@ export class Versions {
 
   /** Tells whether consumers now get another version of any toolbox. */
   async refresh(): Promise<boolean> {
-    let changed = false;
-    for (const { toolbox, latest, promoted } of await this.#ledger.run("listHeads", undefined)) {
-      const known = this.#published.get(toolbox) ?? { promoted: null, snapshots: [] };
-      this.#published.set(toolbox, known);
-      if (latest > known.snapshots.length) {
-        const added = await this.#ledger.run("listVersions", { toolbox, after: known.snapshots.length });
-        for (const { version, snapshot } of added) known.snapshots[version - 1] = snapshot;
-      }
-      changed ||= known.promoted !== promoted;
-      known.promoted = promoted;
+    const heads = await this.#ledger.run("listHeads", undefined);
+    for (const { toolbox, latest } of heads) {
+      const { snapshots } = this.#known(toolbox);
+      if (latest <= snapshots.length) continue;
+      const added = await this.#ledger.run("listVersions", { toolbox, after: snapshots.length });
+      for (const { version, snapshot } of added) snapshots[version - 1] = snapshot;
     }
-    return changed;
+    // Last, so that a ledger that fails midway leaves no promotion made and untold.
+    const moved = heads.filter(({ toolbox, promoted }) => this.#known(toolbox).promoted !== promoted);
+    for (const { toolbox, promoted } of moved) this.#known(toolbox).promoted = promoted;
+    return moved.length > 0;
   }
 
   /** Without `version`, the one that consumers get. Version 0 is the toolbox as the lock has it. */
@@ -44,11 +43,15 @@ export class Versions {
     const thawed = this.#thawed.get(policy) ?? new Map<string, Toolbox | undefined>();
     const key = `${wanted} ${name}`;
     if (!thawed.has(key)) {
-      this.#thawed.set(
-        policy,
-        thawed.set(key, policy.thaw(name, wanted, parseJson(snapshot) as unknown as ToolboxSnapshot)),
-      );
+      thawed.set(key, policy.thaw(name, wanted, parseJson(snapshot) as unknown as ToolboxSnapshot));
+      this.#thawed.set(policy, thawed);
     }
     return thawed.get(key);
+  }
+
+  #known(toolbox: string): Published {
+    const known = this.#published.get(toolbox) ?? { promoted: null, snapshots: [] };
+    this.#published.set(toolbox, known);
+    return known;
   }
 }

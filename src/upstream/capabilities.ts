@@ -4,7 +4,7 @@ import type { Deployment } from "../policy/deployment.ts";
 
 type Opens = Deployment["opens"];
 
-const APPS_EXTENSION = "io.modelcontextprotocol/ui";
+export const APPS_EXTENSION = "io.modelcontextprotocol/ui";
 
 /** What pinlatch declares when it greets a server and lists its tools, for locking and serving alike. */
 export function declaredCapabilities(opens: Opens): JsonObject {

@@ -14,6 +14,12 @@ export interface ConnectorOptions {
   readonly secrets?: SecretStore;
 }
 
+function isPerCaller({ connection }: Deployment): boolean {
+  const auth = "headers" in connection ? connection.auth : undefined;
+  if (auth?.kind === "authorization_code") return auth.perCaller;
+  return auth?.kind === "token_exchange" || auth?.kind === "on_behalf_of";
+}
+
 export class Connector {
   /** Whether each caller reaches the server under a credential of its own. */
   readonly perCaller: boolean;
@@ -22,9 +28,7 @@ export class Connector {
   #http: Promise<HttpClient> | undefined;
 
   constructor(deployment: Deployment, options: ConnectorOptions) {
-    const auth = "headers" in deployment.connection ? deployment.connection.auth : undefined;
-    this.perCaller =
-      auth?.kind === "authorization_code" ? auth.perCaller : auth !== undefined && auth.kind !== "client_credentials";
+    this.perCaller = isPerCaller(deployment);
     this.#deployment = deployment;
     this.#options = options;
   }

@@ -17,6 +17,11 @@ export interface Listing {
   readonly failure?: Failure;
 }
 
+function clash(earlier: Pinned<ToolDefinition>, later: Pinned): Pinned<ToolDefinition> {
+  const unusable = "the server lists two different definitions under this name";
+  return { definition: earlier.definition, digest: digest([earlier.digest, later.digest]), unusable };
+}
+
 /** Pins what servers list. Equal listings share one map, so an unchanged server costs no hashing and no memory. */
 export class Pinner {
   #text = "[]";
@@ -27,18 +32,12 @@ export class Pinner {
     if (text === this.#text) return this.#pins;
     const pins = new Map<string, Pinned<ToolDefinition>>();
     for (const definition of definitions) {
-      const [earlier, pinned] = [pins.get(definition.name), pin(definition)];
-      if (!earlier || earlier.digest === pinned.digest) pins.set(definition.name, pinned);
-      else {
-        const unusable = "the server lists two different definitions under this name";
-        pins.set(definition.name, {
-          definition: earlier.definition,
-          digest: digest([earlier.digest, pinned.digest]),
-          unusable,
-        });
-      }
+      const earlier = pins.get(definition.name);
+      const pinned = pin(definition);
+      pins.set(definition.name, earlier && earlier.digest !== pinned.digest ? clash(earlier, pinned) : pinned);
     }
-    [this.#text, this.#pins] = [text, pins];
+    this.#text = text;
+    this.#pins = pins;
     return pins;
   }
 }
@@ -57,7 +56,8 @@ async function readPages(link: Link, context: LinkContext, key: string, items: N
   const deadline = Date.now() + 2 * context.startMs;
   const cursors = new Set<string>();
   let size = 0;
-  for (let cursor: string | undefined; cursors.size < MAX_PAGES && Date.now() < deadline;) {
+  let cursor: string | undefined;
+  while (cursors.size < MAX_PAGES && Date.now() < deadline) {
     const reply = await request(link, { method, params: JsonText.object({ cursor }), sender }, context.startMs);
     if (reply.kind !== "result") return reply.kind === "error" ? refused(method, reply) : reply;
     const { [key]: page, nextCursor } = reply.result.value;
@@ -70,7 +70,8 @@ async function readPages(link: Link, context: LinkContext, key: string, items: N
     items.push(...page.filter((item): item is Named => isObject(item) && typeof item.name === "string"));
     if (typeof nextCursor !== "string" || nextCursor === "") return undefined;
     if (cursors.has(nextCursor)) return unusable("gives the same cursor twice");
-    cursors.add((cursor = nextCursor));
+    cursors.add(nextCursor);
+    cursor = nextCursor;
   }
   return unusable(`has not ended after ${cursors.size} pages`);
 }

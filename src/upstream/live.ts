@@ -28,7 +28,8 @@ export class Live {
 
   /** Settles after a listing that began after this call. Those who ask meanwhile share it. */
   refresh(): Promise<Failure | undefined> {
-    if (!this.#next) this.#last = this.#next = this.#last.then(() => this.#relist());
+    this.#next ??= this.#last.then(() => this.#relist());
+    this.#last = this.#next;
     return this.#next;
   }
 

@@ -82,8 +82,11 @@ export class Session {
     if (!live || live !== this.#live) return this.#connect();
     this.#home.report(this, failure ? { kind: "failed", failure } : this.#listed(live));
     clearTimeout(this.#relist);
-    if (failure) this.#relist = setTimeout(() => this.#live && void this.check(), RELIST_AFTER_FAILURE_MS).unref();
-    return failure ? unsent(failure.reason, failure) : live;
+    if (!failure) return live;
+    this.#relist = setTimeout(() => {
+      if (this.#live) void this.check();
+    }, RELIST_AFTER_FAILURE_MS).unref();
+    return unsent(failure.reason, failure);
   }
 
   /** Puts the next drift check off until the session is used, and makes that use wait for it. */
@@ -98,7 +101,9 @@ export class Session {
     if (this.#live) watch.stop = this.#live.link.watch?.(watcher, uris);
     else await this.ready();
     await watch.stop;
-    return () => void (this.#watches.delete(watch) && watch.stop?.then((stop) => stop?.()));
+    return () => {
+      if (this.#watches.delete(watch)) void watch.stop?.then((stop) => stop?.());
+    };
   }
 
   /** Takes no more calls, and closes after those that run. */
@@ -118,7 +123,9 @@ export class Session {
     const listing = this.#live?.refresh();
     if (!listing || listing === this.#stale) return;
     this.#stale = listing;
-    void listing.then(() => this.#stale === listing && (this.#stale = false));
+    void listing.then(() => {
+      if (this.#stale === listing) this.#stale = false;
+    });
     void this.check();
   }
 
@@ -131,7 +138,9 @@ export class Session {
 
   #connect(afterMs = 0): Readiness | Promise<Readiness> {
     if (this.#retired) return RETIRED;
-    return this.#live ?? (this.#connecting ??= this.#attempt(afterMs).finally(() => (this.#connecting = undefined)));
+    if (this.#live) return this.#live;
+    this.#connecting ??= this.#attempt(afterMs).finally(() => (this.#connecting = undefined));
+    return this.#connecting;
   }
 
   async #attempt(afterMs: number): Promise<Readiness> {
@@ -158,8 +167,13 @@ export class Session {
 
   async #open(afterMs: number): Promise<Live | Failure> {
     const { scopes, pinners, onScopeClosed } = this.#home;
-    const scope: Scope = new Scope(() => scopes.delete(scope) && onScopeClosed());
-    scopes.add((this.#opening = scope));
+    const scope: Scope = new Scope(() => {
+      scopes.delete(scope);
+      onScopeClosed();
+    });
+    scopes.add(scope);
+    this.#opening = scope;
+    // What the link reports before it is ready for calls.
     let broken: Failure | undefined;
     let changed = false;
     const context: LinkContext = {

@@ -49,7 +49,9 @@ export class StatusKeeper {
   }
 
   get current(): UpstreamStatus {
-    const [deployment, live, failure] = [this.#deployment, this.#live, this.#failure];
+    const deployment = this.#deployment;
+    const live = this.#live;
+    const failure = this.#failure;
     const drifted = [...(this.#locked()?.tools ?? [])]
       .filter(([, locked]) => live && findDrift({ kind: "tool", locked }, live, deployment))
       .map(([name]) => name);
@@ -58,9 +60,14 @@ export class StatusKeeper {
   }
 
   hear(news: News): void {
-    if (news.kind === "listed") [this.#state, this.#failure, this.#live] = ["up", undefined, news.contract];
-    else if (news.kind === "failed") [this.#state, this.#failure] = ["down", news.failure];
-    else if (this.#state === "idle") this.#state = "connecting";
+    if (news.kind === "listed") {
+      this.#state = "up";
+      this.#failure = undefined;
+      this.#live = news.contract;
+    } else if (news.kind === "failed") {
+      this.#state = "down";
+      this.#failure = news.failure;
+    } else if (this.#state === "idle") this.#state = "connecting";
     this.#tell();
   }
 
@@ -75,7 +82,8 @@ export class StatusKeeper {
   }
 
   #tell(): void {
-    const [before, now] = [this.#told, this.current];
+    const before = this.#told;
+    const now = this.current;
     const { server, deployment, state, problem, fix, drifted } = now;
     const moved = state !== before.state || problem !== before.problem;
     const driftMoved = drifted.join() !== before.drifted.join();

@@ -18,7 +18,7 @@ import type { Pin, Reply, Sender, Unsent, Upstream, UpstreamRequest } from "./up
 
 const FULL = unsent("the server is in use by as many callers as it may be", { retryAfterMs: 1000 });
 
-export interface SupervisorOptions {
+interface SupervisorOptions {
   readonly deployment: Deployment;
   readonly connector: Connector;
   readonly status: StatusKeeper;
@@ -141,10 +141,15 @@ export class Supervisor implements Upstream {
   #sessionOf({ caller, headers, token }: Sender): Session | undefined {
     if (!this.#isolates()) return this.#common;
     const sender = { caller, headers, token };
-    let session = this.#own.get(caller.principal);
-    if (!session && this.#makeRoom()) this.#own.set(caller.principal, (session = new Session(this.#home, sender)));
-    // The newest token is the one that lasts longest.
-    else if (session && token !== undefined) session.sender = sender;
+    const known = this.#own.get(caller.principal);
+    if (known) {
+      // The newest token is the one that lasts longest.
+      if (token !== undefined) known.sender = sender;
+      return known;
+    }
+    if (!this.#makeRoom()) return undefined;
+    const session = new Session(this.#home, sender);
+    this.#own.set(caller.principal, session);
     return session;
   }
 

@@ -67,7 +67,11 @@ export function createUpstreams(options: UpstreamsOptions): Upstreams {
         known.set(deployment, supervisor);
         kept.add(supervisor);
       }
-      for (const [key, supervisor] of current) if (!kept.has(supervisor) && current.delete(key)) supervisor.retire();
+      for (const [key, supervisor] of current) {
+        if (kept.has(supervisor)) continue;
+        current.delete(key);
+        supervisor.retire();
+      }
     },
     status: () => [...current.values()].map(({ status }) => status.current),
     async close() {

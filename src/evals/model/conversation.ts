@@ -32,10 +32,8 @@ export async function converse(
         call: { tool: realNames.get(part.toolName) ?? part.toolName, arguments: readArguments(part.input) },
       }));
 
-    const met = judge.hear(
-      made.map(({ call }) => call),
-      text,
-    );
+    const calls = made.map(({ call }) => call);
+    const met = judge.hear(calls, text);
     const results = made.map(({ part: { toolCallId, toolName }, call }): LanguageModelV3ToolResultPart => {
       const { result = NO_RESULT } = met.get(call) ?? {};
       const value = typeof result === "string" ? result : stringify(result);

@@ -2,7 +2,7 @@ import { appendFileSync, readFileSync, rmSync, statSync } from "node:fs";
 import type { Answer } from "./chat.ts";
 
 /** After this long, an interrupted run starts again: the model behind a name may have changed. */
-export const RESUME_WITHIN_MS = 24 * 60 * 60 * 1000;
+const RESUME_WITHIN_MS = 24 * 60 * 60 * 1000;
 
 /** The answers of an unfinished run, written as they arrive, so that none is paid for twice. */
 export class Journal {

@@ -98,8 +98,8 @@ export class Trials {
       return answer;
     } catch (error) {
       this.#failing.add(id);
-      if (error instanceof ProviderError && (error.hopeless || this.#failing.size >= FAILING_CASES))
-        this.#stoppedBy ??= error;
+      const isEverywhere = this.#failing.size >= FAILING_CASES;
+      if (error instanceof ProviderError && (error.hopeless || isEverywhere)) this.#stoppedBy ??= error;
       throw error;
     }
   }

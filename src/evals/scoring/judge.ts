@@ -41,10 +41,8 @@ export class Judge {
       return met;
     }
     for (; step?.kind === "call"; step = this.#case.steps[this.#step]) {
-      const call = this.#bestFor(
-        step,
-        calls.filter((each) => !met.has(each)),
-      );
+      const unmet = calls.filter((each) => !met.has(each));
+      const call = this.#bestFor(step, unmet);
       if (!call) break;
       met.set(call, step);
       this.#judgeArguments(step, call);

@@ -37,25 +37,27 @@ export function readThresholds(
 ): ByScore<number> {
   const possible = judgeable(suite, mode);
   const entries = Object.entries(given).map(([name, rate]) => {
-    const fail = (cause: string, fix: string): never => {
-      throw new InputError({ code: "bad_threshold", cause, fix });
-    };
-    const score = SCORE_NAMES.find((known) => known.toLowerCase() === name.replace(/[-_]/g, "").toLowerCase());
-    if (!score)
-      return fail(
-        `there is no score "${name}".`,
-        `use ${nearest(name, SCORE_NAMES) ?? `one of ${SCORE_NAMES.join(", ")}`}.`,
-      );
+    const score = scoreNamed(name);
     if (!possible.includes(score)) {
       const who = mode === "ranking" ? "an offline ranking of this suite" : "a model's run of this suite";
-      return fail(
-        `${who} cannot judge ${score}.`,
-        `remove that threshold. It judges: ${possible.join(", ") || "nothing"}.`,
-      );
+      const fix = `remove that threshold. It judges: ${possible.join(", ") || "nothing"}.`;
+      throw badThreshold(`${who} cannot judge ${score}.`, fix);
     }
-    return rate >= 0 && rate <= 1 ? [score, rate] : fail(`${rate} is no rate for ${score}.`, "give one from 0 to 1.");
+    if (rate >= 0 && rate <= 1) return [score, rate];
+    throw badThreshold(`${rate} is no rate for ${score}.`, "give one from 0 to 1.");
   });
   return Object.fromEntries(entries) as ByScore<number>;
+}
+
+function scoreNamed(name: string): ScoreName {
+  const score = SCORE_NAMES.find((known) => known.toLowerCase() === name.replace(/[-_]/g, "").toLowerCase());
+  if (score) return score;
+  const fix = `use ${nearest(name, SCORE_NAMES) ?? `one of ${SCORE_NAMES.join(", ")}`}.`;
+  throw badThreshold(`there is no score "${name}".`, fix);
+}
+
+function badThreshold(cause: string, fix: string): InputError {
+  return new InputError({ code: "bad_threshold", cause, fix });
 }
 
 /** Why too few trials were judged to trust the scores. Empty if enough were. */

@@ -101,9 +101,9 @@ function columnKeys({ cells, at }: Row): (Key | undefined)[] {
       fail(at, `the columns "${cells[keys.indexOf(key)]}" and "${heading}" both mean ${key}.`, "keep one of them.");
     }
     // Left out in silence, a misspelt column of checks would let every case pass them.
-    const near =
-      key ?? (letters(heading).length > 4 && nearest(letters(heading), ["arguments", "parameters", "expect"]));
-    if (!key && near && !keys.includes(KEYS.get(near))) {
+    const word = letters(heading);
+    const near = !key && word.length > 4 && nearest(word, ["arguments", "parameters", "expect"]);
+    if (near && !keys.includes(KEYS.get(near))) {
       fail(at, `the column "${heading}" is not known.`, `call it ${near}, or something quite different.`);
     }
   }

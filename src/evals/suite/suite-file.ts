@@ -57,8 +57,9 @@ function toSteps(written: WrittenCase, forbid: string[], fail: Fail): Step[] {
   if (stray) fail(`this case has both steps and ${stray}.`, `move ${stray} into a step.`);
   const steps = written.steps.map((step) => toStep(step, forbid, fail));
   for (const [index, step] of steps.slice(0, -1).entries()) {
-    if (step.kind !== "call")
+    if (step.kind !== "call") {
       fail(`step ${index + 1} has no call, so nothing can follow it.`, "make it the last step.");
+    }
     if (step.result === undefined) fail(`step ${index + 1} has no result.`, "add what the tool should seem to return.");
   }
   return steps;
@@ -75,8 +76,9 @@ function toStep(written: WrittenStep, forbid: string[], fail: Fail): Step {
   if (tool === undefined && !expect) {
     fail("this case does not say what should happen.", "name its tool, or write tool: null or expect: ask or refuse.");
   }
-  if (given || result !== undefined)
+  if (given || result !== undefined) {
     fail("no call is expected, so arguments and a result mean nothing.", "remove them.");
+  }
   // Plain text is looked for in the reply. Nobody can foretell a model's whole answer.
   const matcher = typeof reply === "string" ? { $contains: reply } : reply;
   return { kind: expect ?? "none", reply: matcher, forbid: [...forbid, ...(written.forbid ?? [])] };

@@ -2,6 +2,7 @@
 import { isObject } from "../../json/value.ts";
 import { success, type Answer } from "../../mcp/messages.ts";
 import { LEGACY } from "../../mcp/revisions.ts";
+import { LOG_LEVELS } from "../../upstream/log-levels.ts";
 import { offerOf } from "../catalog.ts";
 import { invalidParams, methodNotFound, type Exchange } from "../exchange.ts";
 import { SERVER_INFO } from "../modern.ts";
@@ -10,7 +11,6 @@ import type { Session } from "./session.ts";
 
 export const DEFAULT_LOG_LEVEL = "info";
 
-const LOG_LEVELS = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
 const DONE = success({});
 
 type SessionHandler = (exchange: Exchange, session: Session) => Answer | Promise<Answer>;

@@ -3,10 +3,10 @@ import { isArray, isObject, member, type Json, type JsonObject } from "../../jso
 import { stringify } from "../../json/write.ts";
 import { RPC, type ObjectText } from "../../mcp/messages.ts";
 import { META } from "../../mcp/revisions.ts";
+import { RESOURCE_NOT_FOUND } from "../../upstream/client/legacy-answers.ts";
 import type { Exchange, Response } from "../exchange.ts";
 import { wrapsOutput } from "./tools.ts";
 
-const RESOURCE_NOT_FOUND = -32002;
 /** The revision that brought each later type of content. Revisions are dates, so they compare as text. */
 const CONTENT_SINCE: ReadonlyMap<Json | undefined, string> = new Map([
   ["audio", "2025-03-26"],

@@ -13,7 +13,7 @@ import { failure, RPC, success, type Answer } from "../../mcp/messages.ts";
 import { TASKS_EXTENSION } from "../../mcp/revisions.ts";
 import { followToolbox, invalidParams, type Exchange, type Response } from "../exchange.ts";
 import { VERSION_POLL_MS } from "../runtime.ts";
-import { declaresTasks, taskAnswer, waiting } from "./task.ts";
+import { declaresTasks, taskAnswer, waiting } from "./approval-task.ts";
 import { responseTo } from "./tools.ts";
 
 const NO_TASK = invalidParams("There is no such task, or it is no longer kept.");

@@ -1,7 +1,7 @@
 import type { Call, Outcome } from "../../gate/call.ts";
 import { refusal, refusalResult } from "../../gate/refusal.ts";
 import { followToolbox, invalidParams, type Exchange, type Response } from "../exchange.ts";
-import { declaresTasks, startTask } from "./task.ts";
+import { declaresTasks, startTask } from "./approval-task.ts";
 
 export async function callTool(exchange: Exchange): Promise<Response> {
   const { runtime, client, channel, params, sender } = exchange;

@@ -4,7 +4,7 @@ import { canAnswer } from "../capabilities.ts";
 import { lost } from "../failure.ts";
 import type { Reply, UpstreamRequest } from "../upstream.ts";
 
-const RESOURCE_NOT_FOUND = -32002;
+export const RESOURCE_NOT_FOUND = -32002;
 const URL_ELICITATION_REQUIRED = -32042;
 
 export const UNKNOWN_RESULT = lost("the server gave a kind of result that is unknown");

@@ -6,9 +6,9 @@ import type { Call } from "../call.ts";
 import { isOpen } from "../capabilities.ts";
 import { lost } from "../failure.ts";
 import type { Greeting, Link, LinkContext, Watcher } from "../link.ts";
+import { severity } from "../log-levels.ts";
 import type { Reply } from "../upstream.ts";
 import { legacyResult, modernReply, UNKNOWN_RESULT } from "./legacy-answers.ts";
-import { severity } from "./router.ts";
 import type { Rpc } from "./rpc.ts";
 import { LegacySubscriptions, listen } from "./subscriptions.ts";
 import { followLegacyTask, followTask } from "./tasks.ts";
@@ -55,8 +55,10 @@ export class McpLink implements Link {
 
   async watch(watcher: Watcher, uris: readonly string[]): Promise<() => void> {
     const subscribed = this.#offers("resources", "subscribe") ? uris : [];
-    if (!this.#rpc.envelope.modern)
-      return (this.#subscriptions ??= new LegacySubscriptions(this.#rpc)).add(watcher, subscribed);
+    if (!this.#rpc.envelope.modern) {
+      this.#subscriptions ??= new LegacySubscriptions(this.#rpc);
+      return this.#subscriptions.add(watcher, subscribed);
+    }
     const ending = new AbortController();
     const filter = { resourcesListChanged: true, resourceSubscriptions: subscribed };
     await listen(this.#rpc, filter, { sender: () => watcher, onGap: () => {}, signal: ending.signal });

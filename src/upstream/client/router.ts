@@ -6,17 +6,11 @@ import type { Call } from "../call.ts";
 import { canAnswer, isOpen } from "../capabilities.ts";
 import type { InFlight } from "../in-flight.ts";
 import type { LinkContext } from "../link.ts";
+import { isHeard } from "../log-levels.ts";
 import type { Exchange } from "../transport/transport.ts";
 
 /** The requests in whose course a server may ask its client. */
 const INTERACTIVE = new Set(["tools/call", "prompts/get", "resources/read"]);
-const LOG_LEVELS: readonly (Json | undefined)[] = "debug info notice warning error critical alert emergency".split(" ");
-
-/** Higher is more severe. What is no level is above them all. */
-export function severity(level: Json | undefined): number {
-  const index = LOG_LEVELS.indexOf(level);
-  return index < 0 ? Infinity : index;
-}
 
 export class Router {
   /** Takes a legacy server's news of its resources. */
@@ -35,7 +29,8 @@ export class Router {
   admit({ request }: Call): void {
     if (!INTERACTIVE.has(request.method)) return;
     const { principal } = request.sender.caller;
-    this.#servesSeveral ||= principal !== (this.#principal ??= principal);
+    this.#principal ??= principal;
+    this.#servesSeveral ||= principal !== this.#principal;
   }
 
   /** `via` is the request on whose response the message came. */
@@ -65,7 +60,7 @@ export class Router {
       }
       case "notifications/message": {
         const wants = (call: Call): boolean =>
-          call.awaited && severity(call.request.sender.meta?.[META.logLevel]) <= LOG_LEVELS.indexOf(params.value.level);
+          call.awaited && isHeard(params.value.level, call.request.sender.meta?.[META.logLevel]);
         return this.#owners(via).findLast(wants)?.request.sender.notify?.(notification);
       }
       case "notifications/subscriptions/acknowledged":
@@ -90,7 +85,8 @@ export class Router {
    * stem from a call that has long ended. So once the link has served two callers, it is nobody's.
    */
   #owners(via: Exchange | undefined): Call[] {
-    const exchanges = via ? [via] : this.#servesSeveral ? [] : this.#pending.values();
+    if (!via && this.#servesSeveral) return [];
+    const exchanges = via ? [via] : this.#pending.values();
     return exchanges.map(({ call }) => call).filter(({ request }) => INTERACTIVE.has(request.method));
   }
 }

@@ -54,7 +54,9 @@ export class LegacySubscriptions {
     const watch = { watcher, uris };
     this.#watches.add(watch);
     await this.#count(watch, 1);
-    return () => void (this.#watches.delete(watch) && this.#count(watch, -1));
+    return () => {
+      if (this.#watches.delete(watch)) void this.#count(watch, -1);
+    };
   }
 
   async #count({ watcher, uris }: Watch, step: 1 | -1): Promise<void> {
@@ -73,8 +75,8 @@ export class LegacySubscriptions {
     const { uri } = news.params.value;
     const toAll = news.method === "notifications/resources/list_changed";
     for (const { watcher, uris } of this.#watches) {
-      if (toAll || (typeof uri === "string" && uris.some((subscribed) => covers(subscribed, uri))))
-        watcher.notify(news);
+      const isSubscribed = typeof uri === "string" && uris.some((subscribed) => covers(subscribed, uri));
+      if (toAll || isSubscribed) watcher.notify(news);
     }
   }
 }

@@ -25,13 +25,19 @@ function askAbout({ rpc, call }: Pick<Following, "rpc" | "call">, method: string
   return rpc.ask({ method, params, sender: { ...call.request.sender, meta: undefined } });
 }
 
+/** A write runs to its end. */
+function cancelIfRead(following: Pick<Following, "rpc" | "call">, task: ObjectText): void {
+  if (following.call.request.cancellation) void askAbout(following, "tasks/cancel", task);
+}
+
 /** The tasks extension of 2026-07-28. */
 export async function followTask(following: Following, created: ObjectText): Promise<Reply> {
   const { rpc, call, context } = following;
   const named = JsonText.object({ taskId: created.value.taskId });
   const asked = new Set<string>();
-  call.onAbandon = () => void (call.request.cancellation && askAbout(following, "tasks/cancel", named));
-  for (let task = created; !call.ended && !rpc.ended;) {
+  call.onAbandon = () => cancelIfRead(following, named);
+  let task = created;
+  while (!call.ended && !rpc.ended) {
     const { status, pollIntervalMs } = task.value;
     const [result, error] = [task.member("result"), task.member("error")];
     if (status === "completed" && result?.isObject()) return { kind: "result", result };
@@ -83,6 +89,6 @@ export function followLegacyTask(rpc: Rpc, call: Call, taskId: string): void {
   const stopWaiting = call.onAbandon;
   call.onAbandon = () => {
     stopWaiting?.();
-    if (call.request.cancellation) void askAbout({ rpc, call }, "tasks/cancel", named);
+    cancelIfRead({ rpc, call }, named);
   };
 }

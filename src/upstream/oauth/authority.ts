@@ -48,12 +48,10 @@ async function readFirst(addresses: readonly string[]): Promise<{ address: strin
 
 async function askResource(url: URL): Promise<{ issuer?: string; resource?: string; scope?: string }> {
   const headers = { "content-type": "application/json", accept: "application/json, text/event-stream" };
-  const challenge = (await fetchSafely(url.href, { method: "POST", headers, body: PING })).headers.get(
-    "www-authenticate",
-  );
-  const [hint, scope] = [/\bresource_metadata="([^"]+)"/, /\bscope="([^"]+)"/].map(
-    (it) => it.exec(challenge ?? "")?.[1],
-  );
+  const response = await fetchSafely(url.href, { method: "POST", headers, body: PING });
+  const challenge = response.headers.get("www-authenticate") ?? "";
+  const hint = /\bresource_metadata="([^"]+)"/.exec(challenge)?.[1];
+  const scope = /\bscope="([^"]+)"/.exec(challenge)?.[1];
   const path = url.pathname.replace(/\/$/, "");
   const wellKnown = `${url.origin}/.well-known/oauth-protected-resource`;
   const metadata = (await readFirst(hint ? [named(hint, url).href] : [wellKnown + path, wellKnown]))?.json;
@@ -87,8 +85,9 @@ export async function findAuthority(connection: Connection, auth: UpstreamAuth):
   const { tokenUrl, kind } = auth;
   const isExchange = kind === "token_exchange" || kind === "on_behalf_of";
   // A caller's token must never go where the server says.
-  if (!(auth.issuer ?? tokenUrl) && (isExchange || connection.kind !== "http"))
+  if (!(auth.issuer ?? tokenUrl) && (isExchange || connection.kind !== "http")) {
     throw new Error("auth needs an issuer or a token_url");
+  }
   const url = connection.kind === "http" ? new URL(connection.url) : undefined;
   const mayAsk = url && kind !== "on_behalf_of" && (url.protocol === "https:" || isLoopback(url));
   const told = mayAsk ? await askResource(url) : {};

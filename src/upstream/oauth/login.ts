@@ -51,8 +51,9 @@ function deed({ deployment, caller }: Login, outcome: string): { caller: string;
 }
 
 async function register({ server, document = "" }: Authority, redirectUri: string): Promise<Client> {
-  if (!server.registration_endpoint)
+  if (!server.registration_endpoint) {
     throw new Error("its issuer registers no clients by itself; give auth a client_id");
+  }
   const metadata = {
     client_name: "pinlatch",
     application_type: isLoopback(new URL(redirectUri)) ? "native" : "web",
@@ -66,43 +67,51 @@ async function register({ server, document = "" }: Authority, redirectUri: strin
   return { id, secret, method: typeof method === "string" ? method : undefined };
 }
 
+/** An OpenID issuer gives a refresh token only for this scope, and only after asking. */
+function offlineAccess({ server, wanted }: Authority): Record<string, string> {
+  if (!server.scopes_supported?.includes("offline_access")) return {};
+  const scopes = new Set([...(wanted.scope?.split(" ") ?? []), "offline_access"]);
+  return { scope: [...scopes].join(" "), prompt: "consent" };
+}
+
+/** Finds the issuer, registers there if need be, and gives the address of its sign-in page. */
+async function approach(
+  { connection }: Deployment,
+  auth: CodeAuth,
+  { state, verifier, redirectUri }: Pick<Begun, "verifier" | "redirectUri"> & { readonly state: string },
+): Promise<{ party: Party; url: URL }> {
+  const authority = await findAuthority(connection, auth);
+  const { server, wanted } = authority;
+  // Some issuers, Entra among them, have PKCE and do not say so. The operator may vouch for one by naming it.
+  const hasPkce = server.code_challenge_methods_supported?.includes("S256") ?? auth.issuer !== undefined;
+  if (!hasPkce) throw new Error("its issuer does not offer PKCE");
+  const registered = auth.clientId === undefined ? await register(authority, redirectUri) : undefined;
+  const party = { server, registered, resource: wanted.resource };
+  const url = oauth.buildAuthorizationUrl(configureFor(party, auth), {
+    ...wanted,
+    ...offlineAccess(authority),
+    code_challenge: await oauth.calculatePKCECodeChallenge(verifier),
+    code_challenge_method: "S256",
+    state,
+    redirect_uri: redirectUri,
+  });
+  if (url.protocol !== "https:" && !isLoopback(url)) throw new Error("its sign-in page is not https");
+  return { party, url };
+}
+
 /** Gives the address to send the person to. The issuer sends them back to `redirectUri`. */
 export async function beginLogin({ store, deployment, caller }: Login, redirectUri: string): Promise<URL> {
   const auth = codeAuthOf(deployment);
-  const [state, verifier] = [oauth.randomState(), oauth.randomPKCECodeVerifier()];
-  let party: Party;
-  let url: URL;
-  try {
-    const authority = await findAuthority(deployment.connection, auth);
-    const { server, wanted } = authority;
-    // Some issuers, Entra among them, have PKCE and do not say so. The operator may vouch for one by naming it.
-    if (!(server.code_challenge_methods_supported?.includes("S256") ?? auth.issuer))
-      throw new Error("its issuer does not offer PKCE");
-    const registered = auth.clientId === undefined ? await register(authority, redirectUri) : undefined;
-    party = { server, registered, resource: wanted.resource };
-    // An OpenID issuer gives a refresh token only for this scope, and only after asking.
-    const scopes = new Set([...(wanted.scope?.split(" ") ?? []), "offline_access"]);
-    const offline: Record<string, string> = server.scopes_supported?.includes("offline_access")
-      ? { scope: [...scopes].join(" "), prompt: "consent" }
-      : {};
-    const proof = { code_challenge: await oauth.calculatePKCECodeChallenge(verifier), code_challenge_method: "S256" };
-    url = oauth.buildAuthorizationUrl(configureFor(party, auth), {
-      ...wanted,
-      ...offline,
-      ...proof,
-      state,
-      redirect_uri: redirectUri,
-    });
-    if (url.protocol !== "https:" && !isLoopback(url)) throw new Error("its sign-in page is not https");
-  } catch (error) {
+  const state = oauth.randomState();
+  const verifier = oauth.randomPKCECodeVerifier();
+  const { party, url } = await approach(deployment, auth, { state, verifier, redirectUri }).catch((error: unknown) => {
     throw new UnreachableError(`The sign-in to ${deployment.server} cannot begin: ${describeError(error)}.`);
-  }
-  const { server, name: deploymentName } = deployment;
+  });
   const begun: Begun = {
     party,
     verifier,
     redirectUri,
-    deployment: { server, name: deploymentName },
+    deployment: { server: deployment.server, name: deployment.name },
     grant: grantName(deployment, auth, caller),
   };
   const name = begunName(caller, state);

@@ -1,3 +1,4 @@
+import type { TokenEndpointResponse } from "openid-client";
 import { InputError } from "../../text/problem.ts";
 import { unsent, type Failure } from "../failure.ts";
 import type { Tokens } from "../http/client.ts";
@@ -25,13 +26,7 @@ export interface Flow {
   obtain(sender: Sender, refused: string | undefined): Promise<Token | Failure>;
 }
 
-export function tokenOf({
-  access_token,
-  expires_in = UNSTATED_LIFE_S,
-}: {
-  access_token: string;
-  expires_in?: number;
-}): Token {
+export function tokenOf({ access_token, expires_in = UNSTATED_LIFE_S }: TokenEndpointResponse): Token {
   const lifeMs = expires_in * 1000;
   return { value: access_token, renewAt: Date.now() + lifeMs - Math.min(lifeMs / 2, RENEW_EARLY_MS) };
 }
@@ -53,6 +48,8 @@ function asFailure(error: unknown): Failure {
 interface Entry {
   outcome: string | Promise<string | Failure>;
   until: number;
+  /** The token, once the server has turned it down. */
+  refused?: string;
 }
 
 /** Keeps tokens in memory. All calls that need a new one wait for the same request. */
@@ -67,17 +64,13 @@ export class TokenCache implements Tokens {
   get(sender: Sender): string | Promise<string | Failure> {
     const key = this.#flow.keyOf(sender);
     const entry = this.#entries.get(key);
-    if (entry && Date.now() < entry.until) return entry.outcome;
-    return this.#renew(
-      key,
-      sender,
-      entry?.until === 0 && typeof entry.outcome === "string" ? entry.outcome : undefined,
-    );
+    if (entry && entry.refused === undefined && Date.now() < entry.until) return entry.outcome;
+    return this.#renew(key, sender, entry?.refused);
   }
 
   reject(sender: Sender, token: string): void {
     const entry = this.#entries.get(this.#flow.keyOf(sender));
-    if (entry?.outcome === token) entry.until = 0;
+    if (entry?.outcome === token) entry.refused = token;
   }
 
   /** A refresh token may be good once only, so its successor must reach the ledger. */
@@ -90,9 +83,13 @@ export class TokenCache implements Tokens {
       .obtain(sender, refused)
       .catch(asFailure)
       .then((got) => {
-        if ("value" in got) [entry.outcome, entry.until] = [got.value, got.renewAt];
-        else entry.until = Date.now() + FAILURE_MS;
-        return "value" in got ? got.value : got;
+        if (!("value" in got)) {
+          entry.until = Date.now() + FAILURE_MS;
+          return got;
+        }
+        entry.outcome = got.value;
+        entry.until = got.renewAt;
+        return got.value;
       });
     const entry: Entry = { outcome, until: Infinity };
     this.#entries.delete(key);

@@ -30,16 +30,22 @@ export function replyTo(route: Route, response: HttpResponse, keyed: boolean): R
   const mediaType = String(headers["content-type"] ?? "").toLowerCase();
   if (status < 300) return successOf(route, status, mediaType, body);
   // A redirect often follows a write that did take place.
-  if (status === 401 || status === 408 || status >= 500 || (status < 400 && status !== 304))
-    return statusFailure(response);
-  const text = body.toString();
+  const isRedirect = status < 400 && status !== 304;
+  if (isRedirect || status === 401 || status === 408 || status >= 500) return statusFailure(response);
+  return errorOf(route, response, keyed);
+}
+
+function errorOf(route: Route, response: HttpResponse, keyed: boolean): Reply {
+  const { status, body } = response;
+  const text = new TextDecoder().decode(body);
   const said = readJson(text)?.value;
   const named =
     [codeIn(said), route.statusErrors[status]].find((code) => code && route.errors.has(code)) ??
     route.statusErrors[status];
   // With a key, a bare 409 is how a server says that the first request is still running. Its outcome is open.
-  if (status === 409 && keyed && named === undefined)
+  if (status === 409 && keyed && named === undefined) {
     return lost("the API says that this key is still in use (HTTP 409)", { status });
+  }
   const code = named ?? codeIn(said) ?? (STATUS_CODES[status] ?? `HTTP ${status}`).toUpperCase().replace(/\W+/g, "_");
   const message = messageIn(said) ?? (isObject(said) ? undefined : textOf(text.slice(0, MAX_ERROR_TEXT)));
   const error = errorBody(
@@ -121,5 +127,6 @@ function detailsIn(said: Json | undefined): Json | undefined {
   if (!isObject(said)) return undefined;
   const rest = omit(said, "ok", "code", "message", "next", "step");
   const keys = Object.keys(rest);
-  return keys.length === 0 ? undefined : keys.length === 1 && keys[0] === "details" ? rest.details : rest;
+  if (keys.length === 0) return undefined;
+  return keys.length === 1 && keys[0] === "details" ? rest.details : rest;
 }

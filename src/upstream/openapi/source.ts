@@ -27,17 +27,13 @@ export function openApiSource(connection: OpenApiConnection, http: HttpClient): 
 
   function list(): Api["menu"]["tools"] {
     const now = stampOf(connection);
-    if (now !== stamp) [api, stamp] = [load(connection), now];
+    if (now !== stamp) api = load(connection);
+    stamp = now;
     return api.menu.tools;
   }
 
-  async function call({
-    name: tool,
-    arguments: args,
-    sender,
-    headers: given = {},
-    cancellation,
-  }: SourceCall): Promise<Reply> {
+  async function call(asked: SourceCall): Promise<Reply> {
+    const { name: tool, arguments: args, sender, headers: given = {}, cancellation } = asked;
     const route = api.routes.get(tool);
     if (!route) return failure(RPC.invalidParams, `Unknown tool: ${tool}`);
     const encoded = encodeRequest(route, args, [...base.searchParams.keys()]);
