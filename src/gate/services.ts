@@ -1,10 +1,12 @@
+import type { JsonObject } from "../json/value.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import type { Policy } from "../policy/policy.ts";
+import type { BoundTool, Policy } from "../policy/policy.ts";
 import type { Log } from "../text/log.ts";
 import type { Upstreams } from "../upstream/upstream.ts";
 import type { AuditTrail } from "./audit-trail.ts";
 import type { Call, Outcome, StepName } from "./call.ts";
 import type { Custody } from "./custody.ts";
+import type { Refusal } from "./refusal.ts";
 import type { Watcher } from "./watcher.ts";
 
 /** One call, as metrics or traces follow it. */
@@ -20,6 +22,9 @@ export interface Observation {
 /** Sees every call that is meant to run. It must not throw. */
 export type Observer = (call: Call) => Observation;
 
+/** A tool's own check of its arguments. It must not reject. */
+export type OwnCheck = (args: JsonObject) => Promise<Refusal | undefined>;
+
 /** What a gate is given. */
 export interface GateOptions {
   /** The newest one. */
@@ -30,6 +35,8 @@ export interface GateOptions {
   /** The console's page for an approval, where there is a console. The link alone approves nothing. */
   readonly approvalLink?: (id: string) => string | undefined;
   readonly observer?: Observer;
+  /** Only the library's tools have one. */
+  readonly ownCheckOf?: (tool: BoundTool) => OwnCheck | undefined;
 }
 
 /** What the steps work with. */

@@ -3,12 +3,8 @@ import { JsonText, type Members } from "../json/json-text.ts";
 import { isObject, member, type Json } from "../json/value.ts";
 import { failure, RPC, type Answer, type ObjectText, type Request } from "../mcp/messages.ts";
 import { META, MODERN } from "../mcp/revisions.ts";
-import { VERSION } from "../text/version.ts";
 import { invalidParams, type Response } from "./exchange.ts";
 
-export const SERVER_INFO = { name: "pinlatch", version: VERSION };
-
-const OUR_META = JsonText.of({ [META.serverInfo]: SERVER_INFO });
 const COMPLETE = JsonText.of("complete");
 const CACHEABLE = new Set([
   "server/discover",
@@ -43,18 +39,19 @@ export function unsupportedVersion(requested: string): Answer {
 /** Tool lists are long, and go out again and again. */
 const finishedLists = new WeakMap<ObjectText, ObjectText>();
 
-export function toModern(method: string, response: Response): Response {
+/** `ownMeta` is the `_meta` that names this server. */
+export function toModern(method: string, response: Response, ownMeta: ObjectText): Response {
   if (response.kind === "error") return response;
   const { result, scopes } = response;
-  if (method !== "tools/list") return { kind: "result", result: withEnvelope(method, result), scopes };
-  const list = finishedLists.get(result) ?? withEnvelope(method, result);
+  if (method !== "tools/list") return { kind: "result", result: withEnvelope(method, result, ownMeta), scopes };
+  const list = finishedLists.get(result) ?? withEnvelope(method, result, ownMeta);
   finishedLists.set(result, list);
   return { kind: "result", result: list };
 }
 
-function withEnvelope(method: string, result: ObjectText): ObjectText {
+function withEnvelope(method: string, result: ObjectText, ownMeta: ObjectText): ObjectText {
   const meta = result.member("_meta");
-  let members: Members = { _meta: meta?.isObject() ? meta.with({ [META.serverInfo]: SERVER_INFO }) : OUR_META };
+  let members: Members = { _meta: meta?.isObject() ? meta.with(ownMeta.value) : ownMeta };
   if (result.value.resultType === undefined) members = { resultType: COMPLETE, ...members };
   if (CACHEABLE.has(method) && result.value.resultType !== "input_required") {
     members = { ...members, ...cacheHints(result) };

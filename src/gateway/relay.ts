@@ -1,6 +1,7 @@
 // The one relay: every request of either transport and any revision is answered here.
+import { JsonText } from "../json/json-text.ts";
 import { isObject, member, type JsonObject } from "../json/value.ts";
-import { encodeNotification, failure, RPC, type Notification, type Request } from "../mcp/messages.ts";
+import { encodeNotification, failure, RPC, type Notification, type ObjectText, type Request } from "../mcp/messages.ts";
 import { META, MODERN } from "../mcp/revisions.ts";
 import type { Authenticator } from "../identity/authenticator.ts";
 import { messageOf } from "../text/problem.ts";
@@ -37,11 +38,13 @@ export class Relay {
   readonly authenticator: Authenticator;
   readonly subscriptions: Subscriptions;
   readonly #modernMethods: ReadonlyMap<string, Handler>;
+  readonly #ownMeta: ObjectText;
 
   constructor(runtime: Runtime, authenticator: Authenticator) {
     this.runtime = runtime;
     this.authenticator = authenticator;
     this.subscriptions = new Subscriptions(runtime, authenticator);
+    this.#ownMeta = JsonText.of({ [META.serverInfo]: runtime.serverInfo });
     this.#modernMethods = new Map<string, Handler>([
       ...METHODS,
       ["server/discover", discover],
@@ -60,7 +63,7 @@ export class Relay {
     const exchange: Exchange = { id, method, params, runtime: this.runtime, client, channel, revision, sender };
     try {
       const handler = (session ? METHODS : this.#modernMethods).get(method);
-      if (!session) return handler ? toModern(method, await handler(exchange)) : methodNotFound(method);
+      if (!session) return handler ? toModern(method, await handler(exchange), this.#ownMeta) : methodNotFound(method);
       if (handler) return toLegacy(exchange, await runRounds(handler, exchange, session));
       return (await SESSION_METHODS.get(method)?.(exchange, session)) ?? methodNotFound(method);
     } catch (error) {

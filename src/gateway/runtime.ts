@@ -1,10 +1,11 @@
 // Puts the layers together: a policy, its ledger, its upstreams and the gate over them.
 import { createGate, type Gate } from "../gate/gate.ts";
-import type { Observer } from "../gate/services.ts";
+import type { GateOptions, Observer } from "../gate/services.ts";
 import { openLedger, type Ledger } from "../ledger/ledger.ts";
 import { loadPolicy } from "../policy/load.ts";
 import type { Policy, Toolbox } from "../policy/policy.ts";
 import type { Log } from "../text/log.ts";
+import { VERSION } from "../text/version.ts";
 import type { Upstreams } from "../upstream/upstream.ts";
 import { createUpstreams, type UpstreamsOptions } from "../upstream/upstreams.ts";
 import { watchPolicy } from "./reload.ts";
@@ -13,7 +14,13 @@ import { Versions } from "./versions.ts";
 /** Every node follows a promotion within this time. */
 export const VERSION_POLL_MS = 500;
 
+/** What a server calls itself to its clients. */
+export type ServerInfo = { readonly name: string; readonly version: string };
+
+const PINLATCH: ServerInfo = { name: "pinlatch", version: VERSION };
+
 export interface Runtime {
+  readonly serverInfo: ServerInfo;
   /** The newest good one. */
   policy(): Policy;
   /** Without `version`, the one that consumers get now. */
@@ -49,6 +56,9 @@ export interface RuntimeOptions {
   readonly wrap?: (parts: Parts) => Parts;
   /** For metrics and traces. */
   readonly observer?: Observer;
+  readonly ownCheckOf?: GateOptions["ownCheckOf"];
+  /** Default: pinlatch's own. */
+  readonly serverInfo?: ServerInfo;
 }
 
 export async function openRuntime({ file, ...options }: RuntimeOptions & { readonly file: string }): Promise<Runtime> {
@@ -57,7 +67,7 @@ export async function openRuntime({ file, ...options }: RuntimeOptions & { reado
 
 export async function startRuntime(
   first: Policy,
-  { log, watch, functions, observer, wrap = (parts) => parts }: RuntimeOptions,
+  { log, watch, functions, observer, ownCheckOf, serverInfo = PINLATCH, wrap = (parts) => parts }: RuntimeOptions,
 ): Promise<Runtime> {
   let policy = first;
   const own = openLedger(policy.settings.ledger);
@@ -88,13 +98,14 @@ export async function startRuntime(
   }
 
   const runtime: Runtime = {
+    serverInfo,
     policy: () => policy,
     toolbox: (name, version) => versions.toolbox(policy, name, version),
     follow:
       ({ name, version = 0 }) =>
       () =>
         versions.toolbox(policy, name, version),
-    gate: createGate({ policy: () => policy, upstreams, ledger, log, approvalLink, observer }),
+    gate: createGate({ policy: () => policy, upstreams, ledger, log, approvalLink, observer, ownCheckOf }),
     upstreams,
     ledger,
     log,

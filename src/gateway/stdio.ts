@@ -1,5 +1,5 @@
 import type { Readable, Writable } from "node:stream";
-import type { Authentication } from "../identity/authenticator.ts";
+import type { Authentication } from "../identity/authentication.ts";
 import { Cancellation } from "../mcp/cancellation.ts";
 import { oneLine, splitLines } from "../mcp/lines.ts";
 import { failure, RPC, type Answer, type Request } from "../mcp/messages.ts";

@@ -8,8 +8,6 @@ import { invalid, UNAVAILABLE, type Authentication, type Rejection, type Verifie
 import { CredentialCache } from "./credential-cache.ts";
 import type { JwtVerifier } from "./jwt.ts";
 
-export type { Authentication };
-
 export const MAX_CREDENTIAL_LENGTH = 16 * 1024;
 
 export interface Authenticator {

@@ -12,7 +12,7 @@ export type Operation = PublicOperation;
 export interface CallOptions {
   /** An idempotency key: the same key again gives the stored result. */
   readonly key?: string;
-  /** How long the call may be held for an approval. Default: `approvals.wait`. */
+  /** How long the call may be held for an approval, up to a day. Default: `approvals.wait`. */
   readonly waitMs?: number;
   /** Ends a read or a wait. A write that was sent runs to its end. */
   readonly signal?: AbortSignal;

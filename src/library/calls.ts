@@ -7,6 +7,7 @@ import type { Runtime } from "../gateway/runtime.ts";
 import { JsonText } from "../json/json-text.ts";
 import { Cancellation } from "../mcp/cancellation.ts";
 import { listedTools } from "../policy/access.ts";
+import { MAX_WAIT_MS } from "../policy/compile/deployments.ts";
 import type { BoundTool, Toolbox } from "../policy/policy.ts";
 import type { Sender } from "../upstream/upstream.ts";
 import type { CallOptions, Clearance, ClearOptions } from "./access.ts";
@@ -65,7 +66,9 @@ function send<T>(
   options: CallOptions,
   to: (call: Call) => Promise<T>,
 ): Promise<T> {
-  const { key, waitMs, signal } = options;
+  const { key, signal } = options;
+  // A timer takes `Infinity` for no time at all.
+  const waitMs = options.waitMs && Math.min(options.waitMs, MAX_WAIT_MS);
   const sender = key === undefined ? line.sender() : { ...line.sender(), meta: { [IDEMPOTENCY_KEY]: key } };
   const call = { toolbox: line.toolbox, name, arguments: args, sender, waitMs };
   return signal ? untilAborted(signal, (cancellation) => to({ ...call, cancellation })) : to(call);

@@ -4,12 +4,13 @@ import type { Standalone } from "../admin/standalone.ts";
 import type { Runtime } from "../gateway/runtime.ts";
 import { createAuthenticator, type Authenticator } from "../identity/authenticator.ts";
 import { withImplied } from "../identity/claims.ts";
-import { LOCAL_CALLER } from "../policy/caller.ts";
+import { LOCAL_CALLER, type Caller } from "../policy/caller.ts";
 import { InputError, UnreachableError } from "../text/problem.ts";
 import type { Sender } from "../upstream/upstream.ts";
 import type { Access, CommonOptions, Gate, Identity } from "./access.ts";
 import { call, clear, toolsOn, type Line } from "./calls.ts";
 import { deskOn } from "./desk.ts";
+import { toJson } from "./to-json.ts";
 
 export interface Face<Tools> {
   readonly gate: Gate<Tools>;
@@ -78,9 +79,9 @@ export async function openFace<Tools>(runtime: Runtime, options: CommonOptions):
       throw new InputError({ code: "no_callers", cause, fix: "create it with ownCallers: true." });
     }
     if (typeof id !== "string" || id === "") nobody();
-    const sender = {
-      caller: { principal: `app#${id}`, id, roles, scopes: withImplied(scopes, settings.auth), claims },
-    };
+    // A copy in JSON's own types, since rules read it for as long as the access is kept.
+    const own = toJson({ roles, claims }) as Pick<Caller, "roles" | "claims">;
+    const sender = { caller: { principal: `app#${id}`, id, scopes: withImplied(scopes, settings.auth), ...own } };
     return accessFor(() => sender);
   }
 

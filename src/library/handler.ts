@@ -2,16 +2,17 @@
 import { errorBody } from "../contract/named-errors.ts";
 import type { NamedError } from "../contract/tool.ts";
 import { refusal, refusalResult } from "../gate/refusal.ts";
-import { formatPath, isObject, LongNumber, type Json, type JsonObject } from "../json/value.ts";
+import { isObject, type JsonObject } from "../json/value.ts";
 import { stringify } from "../json/write.ts";
 import type { Cancellation } from "../mcp/cancellation.ts";
 import type { Caller } from "../policy/caller.ts";
 import type { Log } from "../text/log.ts";
 import { messageOf } from "../text/problem.ts";
 import type { FunctionContext, FunctionTool } from "../upstream/functions.ts";
-import { standardOf, type Code, type Service } from "./service.ts";
-import { findField, toJson } from "./to-json.ts";
-import type { Checked, Context, Fail } from "./tool.ts";
+import { inputParser } from "./input-check.ts";
+import type { Code, Service } from "./service.ts";
+import { toJson } from "./to-json.ts";
+import type { Context, Fail } from "./tool.ts";
 
 const FIX_ARGUMENTS: NamedError = { next: "fix_arguments", step: "Correct the arguments as the message says." };
 
@@ -30,6 +31,7 @@ class CallContext implements Context<string> {
   readonly caller: Caller;
   readonly fail: Fail<string>;
   readonly #cancellation: Cancellation;
+  #signal: AbortSignal | undefined;
 
   constructor({ caller, cancellation }: FunctionContext, fail: Fail<string>) {
     this.caller = caller;
@@ -38,15 +40,15 @@ class CallContext implements Context<string> {
   }
 
   get signal(): AbortSignal {
-    if (this.#cancellation.cancelled) return AbortSignal.abort();
-    const controller = new AbortController();
-    this.#cancellation.onCancel(() => controller.abort());
-    return controller.signal;
+    return (this.#signal ??= signalOf(this.#cancellation));
   }
 }
 
-function invalid(message: string, field?: string): JsonObject {
-  return refusalResult(refusal("INVALID_ARGUMENTS", message, { field })).value;
+function signalOf(cancellation: Cancellation): AbortSignal {
+  if (cancellation.cancelled) return AbortSignal.abort();
+  const controller = new AbortController();
+  cancellation.onCancel(() => controller.abort());
+  return controller.signal;
 }
 
 function failing(errors: ReadonlyMap<string, NamedError> | undefined): Fail<string> {
@@ -59,13 +61,6 @@ function failing(errors: ReadonlyMap<string, NamedError> | undefined): Fail<stri
   };
 }
 
-function refined(issues: NonNullable<Checked["issues"]>): JsonObject {
-  const { message = "the arguments are not valid", path = [] } = issues[0] ?? {};
-  const steps = path.map((step) => (typeof step === "object" ? step.key : step));
-  const field = formatPath(steps.map((step) => (typeof step === "number" ? step : String(step))));
-  return invalid(field ? `${field}: ${message}` : message, field || undefined);
-}
-
 function resultOf(returned: unknown): JsonObject {
   if (returned === undefined) return { content: [{ type: "text", text: "Done." }] };
   const value = toJson(returned);
@@ -73,20 +68,14 @@ function resultOf(returned: unknown): JsonObject {
   return isObject(value) ? { content, structuredContent: value } : { content };
 }
 
-const isLong = (scalar: Json | undefined): boolean => scalar instanceof LongNumber;
-
 function runner(name: string, code: Code, fail: Fail<string>, log: Log): FunctionTool["run"] {
-  const standard = standardOf(code.input);
+  const parseInput = inputParser(name, code, log);
   return async (args, context) => {
-    const long = code.longNumbers ? undefined : findField(args, isLong);
-    if (long !== undefined) return invalid(`${long} has more digits than this tool can take exactly`, long);
     try {
       if (code.before) await code.before(args);
-      // The audit and any resend read the same arguments afterwards, so the handler gets its own.
-      const own = toJson(args);
-      const checked = standard ? await standard.validate(own) : { value: own };
-      if (checked.issues) return refined(checked.issues);
-      return resultOf(await code.run(checked.value as never, new CallContext(context, fail)));
+      const input = await parseInput(args);
+      if (input.refusal) return refusalResult(input.refusal).value;
+      return resultOf(await code.run(input.value as never, new CallContext(context, fail)));
     } catch (error) {
       if (error instanceof Failed) return error.result;
       log.error({ tool: name, error }, `${name} threw: ${messageOf(error)}`);
@@ -100,7 +89,8 @@ export function functionsOf({ menu, code }: Service, log: Log): FunctionTool[] {
     const { name } = definition;
     const own = code.get(name);
     // Only a config that takes the asking tool away from the gate can reach this.
-    if (!own) return { definition, run: () => invalid(`${name} has no handler`) };
+    if (!own)
+      return { definition, run: () => refusalResult(refusal("INVALID_ARGUMENTS", `${name} has no handler`)).value };
     return { definition, run: runner(name, own, failing(menu.behaviours?.get(name)?.errors), log) };
   });
 }

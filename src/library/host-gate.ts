@@ -4,6 +4,7 @@ import { IDEMPOTENCY_KEY } from "../gate/call-identity.ts";
 import type { Call, Outcome } from "../gate/call.ts";
 import type { Gate } from "../gate/gate.ts";
 import { refusal, refusalResult } from "../gate/refusal.ts";
+import type { Observer } from "../gate/services.ts";
 import { validatorsOf } from "../gate/validators.ts";
 import type { Runtime } from "../gateway/runtime.ts";
 import { isObject, member, type JsonObject } from "../json/value.ts";
@@ -74,7 +75,12 @@ function wellFormed(tool: BoundTool, { approvalArgument }: Behaviour, args: Json
   return problems.length === 0 || problems.some(({ field }) => field === approvalArgument);
 }
 
-export function hostGate({ gate, log }: Runtime, service: Service, gateway?: GatewayApprovals): Gate {
+export function hostGate(
+  { gate, log }: Runtime,
+  service: Service,
+  observer: Observer,
+  gateway?: GatewayApprovals,
+): Gate {
   async function call(made: Call): Promise<Outcome> {
     const tool = toolFor(made);
     const name = tool?.deployment.server === service.name ? tool.locked.definition.name : "";
@@ -88,7 +94,9 @@ export function hostGate({ gate, log }: Runtime, service: Service, gateway?: Gat
           { tool: name, caller: made.sender.caller.principal },
           `${name} was called with no approval of the gateway's`,
         );
-        return approvalMissing(behaviour);
+        const refused = approvalMissing(behaviour);
+        observer(made).end(refused);
+        return refused;
       }
     }
     return gate.call(withCallersKey(made, behaviour));

@@ -1,6 +1,8 @@
 // A service as an MCP server: the gateway's own gate and relay, in front of functions.
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Observer } from "../gate/services.ts";
+import { CallMeter } from "../gateway/telemetry/call-meter.ts";
 import type { Transport } from "../gateway/transport.ts";
 import { member } from "../json/value.ts";
 import type { CommonOptions, Gate } from "./access.ts";
@@ -25,7 +27,7 @@ export interface HostOptions extends CommonOptions {
 }
 
 export interface Host<Tools = unknown> extends Gate<Tools> {
-  /** Serves MCP and the console, and gives the MCP URL. Without `auth` it listens on loopback only. */
+  /** Serves MCP, the console and `/metrics`, and gives the MCP URL. Without `auth` it listens on loopback only. */
   serveHttp(address?: { readonly host?: string; readonly port?: number }): Promise<string>;
   /** Serves MCP on stdin and stdout. When stdin ends, the host closes and this resolves. */
   serveStdio(): Promise<void>;
@@ -42,15 +44,19 @@ export async function createHost<Tools>(service: Service<Tools>, options: HostOp
     const { server, name } = gateway.deployment;
     settings.push([["ledger", "folder"], join(gateway.folder, "hosts", server, name)]);
   }
-  const started = await start(config, [hosted], options, settings);
-  const runtime = Object.assign(started, { gate: hostGate(started, service, gateway) });
+  const meter = new CallMeter();
+  const observer: Observer = (call) => meter.observe(call);
+  const serverInfo = { name: service.menu.name ?? service.name, version: service.menu.version ?? "0.0.0" };
+  const started = await start(config, [hosted], options, { settings, observer, serverInfo });
+  const runtime = Object.assign(started, { gate: hostGate(started, service, observer, gateway) });
   const { gate, toolbox, admin, authenticator } = await openFace<Tools>(runtime, options);
   const relay = new (await import("../gateway/relay.ts")).Relay(runtime, authenticator);
   const transports: Transport[] = [];
 
   async function serveHttp({ host = "127.0.0.1", port = 0 } = {}): Promise<string> {
     const http = await import("../gateway/http/server.ts");
-    const server = await http.serveHttp(relay, { host, port, toolbox, fallback: admin.handle });
+    const metering = { meter, token: process.env.PINLATCH_METRICS_TOKEN?.trim() || undefined };
+    const server = await http.serveHttp(relay, { host, port, toolbox, metering, fallback: admin.handle });
     transports.push(server);
     runtime.consoleUrl = `${runtime.policy().settings.http.publicUrl ?? server.url}/console`;
     return `${server.url}/mcp`;

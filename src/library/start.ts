@@ -6,7 +6,7 @@ import type { Lock, ServerContract } from "../contract/lock.ts";
 import { pin } from "../contract/pin.ts";
 import type { Menu } from "../contract/tool.ts";
 import { judge } from "../contract/usable.ts";
-import { startRuntime, type Runtime } from "../gateway/runtime.ts";
+import { startRuntime, type Runtime, type RuntimeOptions } from "../gateway/runtime.ts";
 import { isObject, member, type Json, type JsonObject, type JsonPath } from "../json/value.ts";
 import { MODERN } from "../mcp/revisions.ts";
 import { inlineConfig, loadPolicy, loadSettings } from "../policy/load.ts";
@@ -17,6 +17,7 @@ import { visibleLines } from "../text/visible.ts";
 import { readYamlFile, type YamlFile } from "../text/yaml-file.ts";
 import type { CommonOptions } from "./access.ts";
 import { functionsOf } from "./handler.ts";
+import { ownChecks } from "./input-check.ts";
 import type { Service } from "./service.ts";
 import { toJson } from "./to-json.ts";
 
@@ -72,21 +73,27 @@ function lockOf({ deployments, lockFile }: Settings, services: readonly Service[
   return existsSync(lockFile) ? new Map([...readLock(lockFile), ...own]) : undefined;
 }
 
+/** What a host adds to a gate. */
+interface Hosting extends Pick<RuntimeOptions, "observer" | "serverInfo"> {
+  readonly settings?: readonly Setting[];
+}
+
 export async function start(
   config: YamlFile,
   services: readonly Service[],
   { ownCallers, log = STDERR }: CommonOptions,
-  more: readonly Setting[] = [],
+  { settings = [], ...hosting }: Hosting = {},
 ): Promise<Runtime> {
   const functions = new Map(services.map((each) => [each.name, functionsOf(each, log)]));
   if (functions.size < services.length) {
     throw new InputError({ code: "name_clash", cause: "two services have one name.", fix: "rename one." });
   }
-  const source = [...services.flatMap((each) => settingsOf(each, config)), ...more].reduce(withSetting, config);
+  const source = [...services.flatMap((each) => settingsOf(each, config)), ...settings].reduce(withSetting, config);
   const behaviours = new Map(services.map(({ name, menu }) => [name, menu.behaviours ?? new Map()]));
   const options = { functions: [...functions.keys()], ownCallers, behaviours };
   const lock = lockOf(await loadSettings(source, options), services);
-  const runtime = await startRuntime(await loadPolicy(source, { ...options, lock }), { log, functions });
+  const policy = await loadPolicy(source, { ...options, lock });
+  const runtime = await startRuntime(policy, { ...hosting, log, functions, ownCheckOf: ownChecks(services, log) });
   runtime.gate.startUpkeep();
   return runtime;
 }

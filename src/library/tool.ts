@@ -3,10 +3,12 @@ import type { NamedError } from "../contract/tool.ts";
 import type { JsonObject } from "../json/value.ts";
 import type { Caller } from "../policy/caller.ts";
 
-export type Checked =
-  | { readonly value: unknown; readonly issues?: undefined }
-  | { readonly issues: readonly { readonly message: string; readonly path?: readonly Step[] | undefined }[] };
+export interface Issue {
+  readonly message: string;
+  readonly path?: readonly Step[] | undefined;
+}
 
+type Checked = { readonly value: unknown; readonly issues?: undefined } | { readonly issues: readonly Issue[] };
 type Step = PropertyKey | { readonly key: PropertyKey };
 type Convert = (options: { readonly target: "draft-2020-12" }) => Record<string, unknown>;
 

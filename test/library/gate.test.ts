@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { createGate, implement, LongNumber, service, tool } from "pinlatch";
 import { expect, test } from "vitest";
 import { z } from "zod";
@@ -126,6 +127,64 @@ test("zod's refinements and defaults hold, though JSON Schema cannot say them", 
   const gate = await one({ effect: "read", input, run: (args: object) => args });
   expect(await gate.call("t", { even: 1 })).toMatchObject({ error: { code: "INVALID_ARGUMENTS", field: "even" } });
   expect(await gate.call("t", { even: 2 })).toMatchObject({ value: { even: 2, size: 3 } });
+});
+
+test("nobody is asked to approve a call that its own schema refuses", async () => {
+  const runs: unknown[] = [];
+  const amount = z.number().refine(async (n) => n % 2 === 0, "must be even");
+  const input = z.object({ amount: amount.transform((n) => n * 100), key: z.string() });
+  const gate = await one({ input, replay: { key_argument: "key" }, run: (args: object) => void runs.push(args) });
+
+  const refused = await gate.call("t", { amount: 1 }, { waitMs: 0 });
+  expect(refused).toMatchObject({ error: { code: "INVALID_ARGUMENTS", category: "validation", field: "amount" } });
+  expect(codeOf(await gate.call("t", '{"amount":9007199254740993}', { waitMs: 0 }))).toBe("INVALID_ARGUMENTS");
+  expect(await gate.approvals.list()).toEqual([]);
+
+  const held = gate.call("t", { amount: 2 }, { waitMs: Infinity });
+  const [approval] = await pending(gate);
+  await sleep(20);
+  await gate.approvals.approve(approval!.id);
+  expect(codeOf(await held)).toBe("ok");
+  expect(runs).toEqual([{ amount: 200, key: expect.any(String) }]);
+});
+
+test("a refinement also stops the asking tool", async () => {
+  const input = z.object({ amount: z.number(), id: z.string() }).refine(({ amount }) => amount < 5, "too much");
+  const gate = await one({ input, approval: { argument: "id" }, run: () => {} });
+  const ask = (amount: number) => gate.call("request_approval", { tool: "t", arguments: { amount } }, { waitMs: 0 });
+  expect(await ask(9)).toMatchObject({ error: { code: "INVALID_ARGUMENTS" } });
+  expect(await gate.approvals.list()).toEqual([]);
+  expect(codeOf(await ask(1))).toBe("APPROVAL_PENDING");
+});
+
+test("a refinement meets no stranger, and does not take back a stored result", async () => {
+  const free = new Set(["a"]);
+  const input = z.object({ seat: z.string().refine((seat) => free.has(seat), "is taken") });
+  const policy = { approval: "never", authorize: ["'agent' in caller.roles"] };
+  const gate = await one({ input, policy, run: ({ seat }: any) => ({ had: free.delete(seat) }) }, { ownCallers: true });
+  const roles = ["agent"];
+  const agent = gate.as({ id: "ana", roles });
+  roles.pop();
+  const book = () => agent.call("t", { seat: "a" }, { key: "k" });
+
+  expect(await book()).toMatchObject({ value: { had: true } });
+  expect(await book()).toMatchObject({ value: { had: true }, replayOf: expect.any(String) });
+  expect(codeOf(await gate.as({ id: "bo" }).call("t", { seat: "a" }))).toBe("PERMISSION_DENIED");
+});
+
+test.for([
+  ["throws", "always", () => Promise.reject(new Error("no database"))],
+  ["throws", "never", () => Promise.reject(new Error("no database"))],
+  ["never ends", "always", () => new Promise(() => {})],
+] as const)("a write whose refinement %s is not run, with approval %s", async ([, approval, check]) => {
+  const shop = service("s", { t: tool({ description: "A tool.", input: z.object({}).refine(check), run: () => {} }) });
+  const gate = await open({
+    services: [shop],
+    log: silentLog,
+    config: { servers: { s: { timeout: "500ms", require_approval: approval } } },
+  });
+  expect(codeOf(await gate.call("t", {}, { waitMs: 0 }))).toBe("UPSTREAM_UNAVAILABLE");
+  expect([await gate.approvals.list(), await gate.operations.unknown()]).toEqual([[], []]);
 });
 
 test("callers are the program's word only where it says so, and see only what is theirs", async () => {

@@ -1,5 +1,6 @@
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { createHost, service, tool } from "pinlatch";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { folder } from "../support/cli.ts";
 import { httpClient, refusalOf } from "../support/gateway.ts";
@@ -9,7 +10,7 @@ async function hosting(spec: object) {
   const runs: unknown[] = [];
   const run = (args: unknown) => ({ run: runs.push(args) });
   const pay = tool({ description: "Pays.", ...spec, run } as never);
-  const host = await createHost(service("bank", { pay }), {
+  const host = await createHost(service("bank", { pay }, { version: "2.1.0" }), {
     config: { ledger: { folder: folder() }, approvals: { wait: 0 } },
   });
   onTestFinished(() => host.close());
@@ -56,6 +57,27 @@ test("a host honours the key header", async () => {
     (await httpClient(url, { headers: { "Idempotency-Key": key } }).call("pay", {})).structuredContent;
   expect([await pay("a"), await pay("a"), await pay("b")]).toEqual([{ run: 1 }, { run: 1 }, { run: 2 }]);
   expect(runs).toHaveLength(2);
+});
+
+test("a host reports the name and version of its service, in either era", async () => {
+  const { url } = await hosting({ effect: "read" });
+  const legacy = new Client({ name: "test", version: "1" });
+  await legacy.connect(new StreamableHTTPClientTransport(new URL(url)));
+  onTestFinished(() => legacy.close());
+  const { _meta } = await httpClient(url, { era: "modern" }).call("pay", {});
+  const bank = { name: "bank", version: "2.1.0" };
+  expect([legacy.getServerVersion(), _meta["io.modelcontextprotocol/serverInfo"]]).toEqual([bank, bank]);
+});
+
+test("a host serves the metrics of its calls, to the holder of the token", async () => {
+  vi.stubEnv("PINLATCH_METRICS_TOKEN", "scraper");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { host, url } = await hosting({ effect: "read" });
+  await httpClient(url).call("pay", {});
+  await host.call("pay", {});
+  const scrape = (token: string) => fetch(new URL("/metrics", url), { headers: { authorization: `Bearer ${token}` } });
+  expect((await scrape("guess")).status).toBe(401);
+  expect(await (await scrape("scraper")).text()).toMatch(/^pinlatch_calls_total\{.*tool="pay".*"succeeded".*\} 2$/m);
 });
 
 test("without auth a host stays on loopback", async () => {

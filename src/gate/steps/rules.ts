@@ -1,9 +1,15 @@
 // Steps 4 and 7: business rules. Those that read private facts come after step 5, so they tell strangers nothing.
 import { checkRules, inOwnWords } from "../check-rules.ts";
 import type { Step } from "../passage.ts";
+import { ownCheck } from "./own-check.ts";
 
 const ruleFailed = inOwnWords("RULE_FAILED", "a business rule forbids this call");
 
 export const rules: Step = (passage) => checkRules(passage, passage.tool.policy.rules, ruleFailed);
 
-export const facts: Step = (passage) => checkRules(passage, passage.tool.policy.factRules, ruleFailed);
+export const facts: Step = (passage) => {
+  const verdict = checkRules(passage, passage.tool.policy.factRules, ruleFailed);
+  return verdict instanceof Promise
+    ? verdict.then((found) => found ?? ownCheck(passage))
+    : (verdict ?? ownCheck(passage));
+};

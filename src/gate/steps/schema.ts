@@ -33,7 +33,7 @@ function inject(passage: Passage): Refuse | undefined {
   return undefined;
 }
 
-function asItWillBeSent({ args, tool, visit }: Passage): JsonObject {
+export function asItWillBeSent({ args, tool, visit }: Passage): JsonObject {
   const { replay, approvalArgument } = tool.policy;
   let { value } = args;
   if (replay.kind === "key_argument") value = { ...value, [replay.name]: SOME_KEY };

@@ -1,6 +1,6 @@
 // How a client without a good credential learns where to get one.
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Authentication } from "../../identity/authenticator.ts";
+import type { Authentication } from "../../identity/authentication.ts";
 import { resourceMetadata, unauthorizedChallenge, type ProtectedResource } from "../../identity/challenge.ts";
 import { stringify } from "../../json/write.ts";
 import { failure } from "../../mcp/messages.ts";

@@ -1,6 +1,6 @@
 // The checks that every HTTP request passes, in order: Host, Origin, path, credential, toolbox, load.
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Authentication } from "../../identity/authenticator.ts";
+import type { Authentication } from "../../identity/authentication.ts";
 import { METADATA_PATH, scopeChallenge, type ProtectedResource } from "../../identity/challenge.ts";
 import { failure } from "../../mcp/messages.ts";
 import { messageOf } from "../../text/problem.ts";

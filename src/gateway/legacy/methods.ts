@@ -5,7 +5,6 @@ import { LEGACY } from "../../mcp/revisions.ts";
 import { LOG_LEVELS } from "../../upstream/log-levels.ts";
 import { offerOf } from "../catalog.ts";
 import { invalidParams, methodNotFound, type Exchange } from "../exchange.ts";
-import { SERVER_INFO } from "../modern.ts";
 import { areTooMany, TOO_MANY_RESOURCES } from "../subscriptions.ts";
 import type { Session } from "./session.ts";
 
@@ -29,7 +28,7 @@ function initialize({ runtime, client, params }: Exchange, session: Session): An
   session.revision = LEGACY.find((revision) => revision === protocolVersion) ?? LEGACY[0];
   session.capabilities = isObject(capabilities) ? capabilities : {};
   session.setLogLevel(DEFAULT_LOG_LEVEL);
-  return success({ protocolVersion: session.revision, serverInfo: SERVER_INFO, ...offerOf(runtime, client) });
+  return success({ protocolVersion: session.revision, serverInfo: runtime.serverInfo, ...offerOf(runtime, client) });
 }
 
 function setLevel({ params }: Exchange, session: Session): Answer {

@@ -1,0 +1,11 @@
+// The end of step 7: what a function of this process asks of its arguments, beyond its JSON Schema. That is the
+// program's own code, which may read records, so like a private fact it meets no stranger and no replay.
+import { refuse, type Step } from "../passage.ts";
+import { asItWillBeSent } from "./schema.ts";
+
+export const ownCheck: Step = (passage) => {
+  // Only the claim will tell whether this is a replay. Nobody is asked on that way, and the function checks for itself.
+  if (passage.standing?.unasked) return undefined;
+  const check = passage.services.ownCheckOf?.(passage.tool);
+  return check?.(asItWillBeSent(passage)).then((refusal) => refusal && refuse(refusal));
+};
