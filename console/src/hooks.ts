@@ -25,14 +25,15 @@ export function useWindowEvent<E extends Event>(type: string, listener: (event: 
 }
 
 /** Loads a path, and again after each action and every `everyMs`. It never gives one path's data for another. */
-export function useData<T>(path: string, everyMs?: number): Loaded<T> {
-  const [state, setState] = useState<Loaded<T> & { path: string }>({ path });
+export function useData<T>(path: string | undefined, everyMs?: number): Loaded<T> {
+  const [state, setState] = useState<Loaded<T> & { path?: string }>({ path });
   const [round, setRound] = useState(0);
   useWindowEvent(CHANGED, () => setRound(round + 1));
   useWindowEvent("visibilitychange", () => document.hidden || setRound(round + 1));
   useEffect(() => {
     let [current, timer] = [true, 0];
     async function load(): Promise<void> {
+      if (path === undefined) return;
       const start = performance.now();
       const result = await get<T>(path).then(
         (data) => ({ data, error: undefined }),
@@ -51,6 +52,14 @@ export function useData<T>(path: string, everyMs?: number): Loaded<T> {
     };
   }, [path, everyMs, round]);
   return state.path === path ? state : {};
+}
+
+/** For what never changes: it is asked for only until it has come. Give the component a new `key` for another path. */
+export function useOnce<T>(path: string): Loaded<T> {
+  const kept = useRef<T>(undefined);
+  const loaded = useData<T>(kept.current ? undefined : path, LIVE_MS);
+  kept.current ??= loaded.data;
+  return kept.current ? { data: kept.current } : loaded;
 }
 
 export interface Paged<Item> extends Loaded<readonly Item[]> {

@@ -9,23 +9,27 @@ import { isAdmin } from "../policy/access.ts";
 import type { Policy } from "../policy/policy.ts";
 import type { AdminDesk } from "./route.ts";
 import type { ApprovalSummary, Of } from "./shapes.ts";
+import { fingerprint } from "./sign-in/link.ts";
 import { previewOf } from "./views.ts";
 
 type Summary = Of<typeof ApprovalSummary>;
 
-/** What was last found of the pending approvals. An open console asks every moment, and judging one reads all its arguments. */
-interface Memory {
-  summaries: ReadonlyMap<string, InboxEntry & { readonly summary: Summary }>;
-  /** By person, then by approval: whether they see it. */
-  readonly verdicts: Map<string, ReadonlyMap<string, boolean>>;
+/** What was found of a pending approval. An open console asks every moment, and judging one reads all its arguments. */
+interface Known {
+  readonly revision: number;
+  readonly summary: Summary;
+  /** By person: whether they see it. */
+  readonly verdicts: Map<string, boolean>;
 }
 
-const BATCH = 50;
+/** One read of the ledger holds a whole page of usual approvals, but only a few large ones. */
+const BATCH = { approvals: 250, bytes: 4 * 1024 * 1024 };
 const REMEMBERED_PEOPLE = 200;
 /** How many decided approvals one request looks through. */
 const DECIDED_STRETCH = 500;
 
-const memories = new WeakMap<Policy, Memory>();
+/** By policy, since another may judge otherwise, and then by approval. */
+const memories = new WeakMap<Policy, Map<string, Known>>();
 
 export function reviews(desk: AdminDesk, approval: Approval): boolean {
   return isAdmin(desk.policy.settings, desk.person) || mayDecide(desk, approval);
@@ -42,33 +46,63 @@ export function summaryOf(approval: Approval): Summary {
   return { ...shown, preview: previewOf(redact(args, [])) };
 }
 
-/** In the given order, a few at a time. */
-async function* read({ ledger }: AdminDesk, entries: readonly { id: string }[]): AsyncGenerator<Approval> {
-  for (let start = 0; start < entries.length; start += BATCH) {
-    const ids = entries.slice(start, start + BATCH).map(({ id }) => id);
-    yield* (await ledger.run("getApprovals", ids)).sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
+function* batchesOf(entries: readonly InboxEntry[]): Generator<InboxEntry[]> {
+  let batch: InboxEntry[] = [];
+  let bytes = 0;
+  for (const entry of entries) {
+    batch.push(entry);
+    bytes += entry.bytes;
+    if (batch.length < BATCH.approvals && bytes < BATCH.bytes) continue;
+    yield batch;
+    [batch, bytes] = [[], 0];
   }
+  if (batch.length > 0) yield batch;
 }
 
-/** Oldest first. */
-export async function pendingFor(desk: AdminDesk): Promise<Summary[]> {
-  const memory: Memory = memories.get(desk.policy) ?? { summaries: new Map(), verdicts: new Map() };
-  const person = desk.via + stringify(desk.person);
-  const entries = await desk.ledger.run("listPendingIds", undefined);
-  const revisions = new Map(entries.map(({ id, revision }) => [id, revision]));
-  const summaries = new Map([...memory.summaries].filter(([id, { revision }]) => revisions.get(id) === revision));
-  const verdicts = new Map([...(memory.verdicts.get(person) ?? [])].filter(([id]) => summaries.has(id)));
-  const unjudged = entries.filter(({ id }) => !verdicts.has(id));
-  for await (const approval of read(desk, unjudged)) {
-    const { id } = approval;
-    summaries.set(id, { id, revision: revisions.get(id) ?? 0, summary: summaryOf(approval) });
-    verdicts.set(id, sees(desk, approval));
+async function read({ ledger }: AdminDesk, entries: readonly InboxEntry[]): Promise<Approval[]> {
+  const ids = entries.map(({ id }) => id);
+  return ids.length > 0 ? ledger.run("getApprovals", ids) : [];
+}
+
+/** What is known of these approvals. All others, and any that has had a vote since, are forgotten. */
+function recall(policy: Policy, pending: readonly InboxEntry[]): Map<string, Known> {
+  const memory = memories.get(policy) ?? new Map<string, Known>();
+  memories.set(policy, memory);
+  const revisions = new Map(pending.map(({ id, revision }) => [id, revision]));
+  for (const [id, { revision }] of memory) if (revisions.get(id) !== revision) memory.delete(id);
+  return memory;
+}
+
+/** Those of `batch` that this person sees. It reads only the ones that have not been judged for them. */
+async function seenOf(desk: AdminDesk, batch: readonly InboxEntry[], memory: Map<string, Known>): Promise<Summary[]> {
+  const person = fingerprint(desk.via, stringify(desk.person));
+  const earlier = batch.map(({ id }) => memory.get(id));
+  const verdicts = earlier.map((known) => known?.verdicts.get(person));
+  const unjudged = batch.filter((_, index) => verdicts[index] === undefined);
+  const approvals = new Map((await read(desk, unjudged)).map((approval) => [approval.id, approval]));
+  return batch.flatMap(({ id, revision }, index) => {
+    const approval = approvals.get(id);
+    if (!approval) return (verdicts[index] && earlier[index]?.summary) || [];
+    if (approval.state !== "pending") return [];
+    const known = earlier[index] ?? { revision, summary: summaryOf(approval), verdicts: new Map<string, boolean>() };
+    const verdict = sees(desk, approval);
+    if (known.verdicts.size >= REMEMBERED_PEOPLE) known.verdicts.clear();
+    known.verdicts.set(person, verdict);
+    memory.set(id, known);
+    return verdict ? known.summary : [];
+  });
+}
+
+/** Oldest first. It reads no further than it must to find `limit` of them. */
+export async function pendingFor(desk: AdminDesk, { after = "", limit = Infinity } = {}): Promise<Summary[]> {
+  const pending = await desk.ledger.run("listPendingEntries", undefined);
+  const memory = recall(desk.policy, pending);
+  const seen: Summary[] = [];
+  for (const batch of batchesOf(pending.filter(({ id }) => id > after))) {
+    seen.push(...(await seenOf(desk, batch, memory)));
+    if (seen.length >= limit) break;
   }
-  if (memory.verdicts.size >= REMEMBERED_PEOPLE) memory.verdicts.clear();
-  memory.verdicts.set(person, verdicts);
-  memories.set(desk.policy, Object.assign(memory, { summaries }));
-  const seen = entries.flatMap(({ id }) => (verdicts.get(id) && summaries.get(id)?.summary) || []);
-  return seen.filter(({ state }) => state === "pending");
+  return seen.slice(0, limit);
 }
 
 /** Newest first. */
@@ -76,11 +110,13 @@ export async function decidedFor(
   desk: AdminDesk,
   { before, limit }: { readonly before?: string; readonly limit: number },
 ): Promise<{ approvals: Summary[]; next: string | null }> {
-  const entries = await desk.ledger.run("listDecidedIds", { before, limit: DECIDED_STRETCH });
+  const entries = await desk.ledger.run("listDecidedEntries", { before, limit: DECIDED_STRETCH });
   const approvals: Summary[] = [];
-  for await (const approval of read(desk, entries)) {
-    if (sees(desk, approval)) approvals.push(summaryOf(approval));
-    if (approvals.length === limit) return { approvals, next: approval.id };
+  for (const batch of batchesOf(entries)) {
+    for (const approval of await read(desk, batch)) {
+      if (sees(desk, approval)) approvals.push(summaryOf(approval));
+      if (approvals.length === limit) return { approvals, next: approval.id };
+    }
   }
   return { approvals, next: entries[DECIDED_STRETCH - 1]?.id ?? null };
 }

@@ -86,15 +86,18 @@ export const ApprovalSummary = z
 
 const objection = maybeText.describe("Why you may not. Null if you may.");
 
-export const ApprovalDetail = ApprovalSummary.extend({
-  arguments: json,
-  fields,
-  note: maybeText.describe("What the agent said when it asked. Untrusted."),
+export const ApprovalStatus = ApprovalSummary.extend({
   description: maybeText.describe("The tool's locked description."),
   condition: maybeText.describe("The tool's `approval.when`, for approvers and admins."),
   warnings: z.array(text),
   history: z.array(Operation).describe("This caller's other writes with this tool."),
   objections: z.object({ approve: objection, deny: objection, withdraw: objection }),
+}).meta({ id: "ApprovalStatus" });
+
+export const ApprovalDetail = ApprovalStatus.extend({
+  arguments: json,
+  fields,
+  note: maybeText.describe("What the agent said when it asked. Untrusted."),
 }).meta({ id: "ApprovalDetail" });
 
 export const Approvals = z.object({ approvals: z.array(ApprovalSummary), next: cursor });

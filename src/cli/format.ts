@@ -1,14 +1,20 @@
 import { visible } from "../text/visible.ts";
 import { paint } from "./terminal.ts";
 
+const GLIMPSE_LENGTH = 60;
+
 /** In the machine's time zone, as `2027-01-02 08:15:00`. */
 export function localTime(time: number): string {
   return new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace("T", " ");
 }
 
 /** For a list's column. Whoever decides something sees the whole. */
-export function glimpse(text: string | null, length = 60): string {
-  return text !== null && text.length > length ? `${text.slice(0, length - 1)}…` : (text ?? "");
+export function glimpse(text: string | null): string {
+  return text !== null && text.length > GLIMPSE_LENGTH ? `${text.slice(0, GLIMPSE_LENGTH - 1)}…` : (text ?? "");
+}
+
+export function toolboxLabel({ toolbox, version }: { toolbox: string; version: number | null }): string {
+  return version === null ? toolbox : `${toolbox}, version ${version}`;
 }
 
 /** Labelled lines, without those that have no value. */

@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
 import * as shapes from "../../src/admin/shapes.ts";
 import { useEngines } from "../support/engines.ts";
-import { refusalOf, textOf } from "../support/gateway.ts";
-import { startTeam } from "./rig.ts";
+import { refusalOf, serveHttp, startGateway, textOf } from "../support/gateway.ts";
+import { startMockServer } from "../support/mock-server.ts";
+import { linkTo, signInByLink, startTeam } from "./rig.ts";
 
 const engines = useEngines();
 
@@ -24,6 +25,9 @@ describe.for(engines.names)("on %s", (engine) => {
     expectShape(shapes.ApprovalDetail, shown);
     expect(shown.text).toContain(`"arguments":${args}`);
     expect(shown.body.fields[0]).toEqual({ path: "amount", json: "9007199254740993" });
+    const status = await ann.get(`/approvals/${id}/status`);
+    expectShape(shapes.ApprovalStatus, status);
+    expect(shown.body).toMatchObject(status.body);
     const first = await ann.get("/approvals?limit=1");
     expectShape(shapes.Approvals, first);
     expect((await ann.get(`/approvals?after=${first.body.next}`)).body).toMatchObject({
@@ -70,6 +74,43 @@ describe.for(engines.names)("on %s", (engine) => {
     const outcomes = story.body.related.filter(({ kind }: any) => kind !== "call").map(({ outcome }: any) => outcome);
     expect(outcomes).toEqual(["requested", "voted", "forbidden", "approved", "succeeded"]);
   });
+
+  test("each person pages through their own approvals, also where those take several reads", async () => {
+    const refund = { approval: { by: "args.desk == approver.id" } };
+    const { ann, bob, ask } = await startTeam({ ledger: { url: await engines.url(engine) }, refund });
+    const ids: string[] = [];
+    for (const desk of ["ann", "bob", "bob", "ann", "ann"])
+      ids.push(await ask({ desk, n: ids.length, text: "x".repeat(2_200_000) }));
+    const page = async (person: typeof ann, query: string) => {
+      const { approvals, next } = (await person.get(`/approvals?${query}`)).body;
+      return [approvals.map(({ id }: any) => ids.indexOf(id)), next];
+    };
+
+    expect(await page(ann, "limit=2")).toEqual([[0, 3], ids[3]]);
+    expect(await page(ann, `limit=2&after=${ids[3]}`)).toEqual([[4], null]);
+    expect(await page(bob, "limit=2")).toEqual([[1, 2], null]);
+    expect((await bob.get(`/approvals/${ids[0]}/status`)).status).toBe(404);
+    await ann.post(`/approvals/${ids[0]}/deny`);
+    expect(await page(ann, "limit=2")).toEqual([[3, 4], null]);
+  });
+});
+
+test("a search for unknown outcomes finds a write whose gateway died under it", async () => {
+  const bank = await startMockServer({ handlers: { pay: () => new Promise(() => {}) } });
+  const servers = { bank: { url: bank.url, require_approval: "never" } };
+  const first = await startGateway({ servers, ledger: { lease: "1s" } });
+  const second = { ...first, ...(await serveHttp(first)) };
+  const admin = await signInByLink(await linkTo(second));
+  const call = first
+    .client()
+    .call("pay", {})
+    .catch(() => {});
+  await expect.poll(() => bank.calls.length).toBe(1);
+  await Promise.all([first.stop("SIGKILL"), call]);
+
+  await expect.poll(async () => (await admin.get("/attention")).body.unknown, { timeout: 10_000 }).toBe(1);
+  expect((await admin.get("/activity?kind=call&outcome=unknown")).body.records).toMatchObject([{ tool: "pay" }]);
+  expect((await admin.get("/activity?kind=call&outcome=running")).body.records).toEqual([]);
 });
 
 test("drift shows as old against new, and a dead server says why", async () => {

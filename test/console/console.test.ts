@@ -167,6 +167,39 @@ describe.skipIf(!hasChromium)("the console in Chromium", { timeout: 180_000 }, (
     await check("No runs yet");
   });
 
+  test("a large call is whole on the page, marked wherever one scrolls, and fetched once", async () => {
+    const { shop, servers } = await startShop();
+    const gateway = await startGateway({ servers, approvals: { wait: "0s" } });
+    const args = {
+      rows: Array.from({ length: 3000 }, (_, n) => (n === 2999 ? "p\u0430ypal" : `row ${n}`)),
+      text: `${"one of many lines\n".repeat(20_000)}${"😀".repeat(5000)}to a\u202Eb`,
+      amount: 5,
+    };
+    const { approval_id } = refusalOf(await gateway.client().call("refund", args));
+    const page = await newPage();
+    const fetched: string[] = [];
+    page.on("request", (request) => fetched.push(request.url().split(`/v1/approvals/${approval_id}`)[1] ?? "other"));
+    await page.goto(await linkTo(gateway));
+    await sees(page, "look-alikes");
+
+    const text = await page.locator(".field.long dd").textContent();
+    expect(text!.replaceAll("↵", "") === args.text.replace("\u202E", "\\u{202e}")).toBe(true);
+    expect(await page.locator(".values *").count()).toBeLessThan(3000);
+    await page.getByText("rows[2999]").evaluate((block) => block.scrollIntoView({ block: "end" }));
+    expect(await page.locator(".field mark").textContent()).toBe("\u0430");
+
+    await page.locator('button.primary[aria-disabled="false"]').waitFor();
+    await page.keyboard.press("a");
+    await sees(page, "U+202E");
+    const { y } = (await button(page, "Approve").boundingBox())!;
+    expect(y > 0 && y < page.viewportSize()!.height).toBe(true);
+    await page.keyboard.press("Enter");
+    await sees(page, "Approved by");
+    expect(fetched.filter((path) => path === "")).toHaveLength(1);
+    await gateway.client().call("refund", args);
+    expect(shop.calls).toHaveLength(1);
+  });
+
   test("a promotion shows its checks first, needs a reason to override them, and rolls back", async () => {
     const [v1, v2] = [await startMockServer({ tools: ["look", "find"] }), await startMockServer({ tools: ["look"] })];
     const gateway = await startGateway({

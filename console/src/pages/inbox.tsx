@@ -76,13 +76,28 @@ function Decided({ open }: { open?: string }): JSX.Element {
   );
 }
 
-function Pending({ lines, open, loaded }: { lines: Line[]; open?: string; loaded: Loaded<unknown> }): JSX.Element {
+function Pending({
+  lines,
+  open,
+  loaded,
+}: {
+  lines: Line[];
+  open?: string;
+  loaded: Loaded<Api<"Approvals">>;
+}): JSX.Element {
   if (!loaded.data) return <Waiting on={loaded} />;
-  if (lines.length > 0) return <Queue lines={lines} open={open} />;
+  if (lines.length === 0) {
+    return (
+      <Empty icon="check" title="Nothing waits for you">
+        When an agent’s call needs your approval, it appears here at once.
+      </Empty>
+    );
+  }
   return (
-    <Empty icon="check" title="Nothing waits for you">
-      When an agent’s call needs your approval, it appears here at once.
-    </Empty>
+    <>
+      <Queue lines={lines} open={open} />
+      {loaded.data.next && <p class="quiet">More calls wait. They appear as these are decided.</p>}
+    </>
   );
 }
 

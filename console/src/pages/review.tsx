@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Api } from "../api.ts";
 import { distance } from "../format.ts";
-import { LIVE_MS, useData } from "../hooks.ts";
+import { LIVE_MS, useData, useOnce } from "../hooks.ts";
 import { Back, Badge, Code, Facts, Notice, State, toolboxOf, Waiting } from "../parts/basics.tsx";
 import { cautionsFor, Fields, Preview } from "../parts/fields.tsx";
 import { Text, ToolName, When, Who } from "../parts/text.tsx";
@@ -82,7 +82,6 @@ function Call({ approval, next, stale }: { approval: Approval; next?: string; st
         <Facts
           of={{
             Description: approval.description && <Text value={approval.description} breaks />,
-
             "Called as": approval.name !== approval.tool && approval.name,
             Toolbox: toolboxOf(approval),
             Digest: <Code value={approval.contract} />,
@@ -95,14 +94,15 @@ function Call({ approval, next, stale }: { approval: Approval; next?: string; st
 }
 
 export function Review({ id, next, back }: { id: string; next?: string; back: string }): JSX.Element {
-  const loaded = useData<Approval>(`/approvals/${id}`, 2 * LIVE_MS);
+  const whole = useOnce<Approval>(`/approvals/${id}`);
+  const status = useData<Api<"ApprovalStatus">>(`/approvals/${id}/status`, 2 * LIVE_MS);
   return (
     <article class="review">
       <Back to={back}>Inbox</Back>
-      {loaded.data ? (
-        <Call approval={loaded.data} next={next} stale={loaded.error !== undefined} />
+      {whole.data ? (
+        <Call approval={{ ...whole.data, ...status.data }} next={next} stale={status.error !== undefined} />
       ) : (
-        <Waiting on={loaded} />
+        <Waiting on={whole} />
       )}
     </article>
   );

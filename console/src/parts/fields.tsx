@@ -4,13 +4,14 @@ import { useMemo } from "preact/hooks";
 import { visible } from "../../../src/text/visible.ts";
 import type { Api } from "../api.ts";
 import { count } from "../format.ts";
+import { Block, BLOCK_LENGTH } from "./block.tsx";
 import { hidesCharacters, mixesAlphabets, Text } from "./text.tsx";
 
 type Field = Api<"Field">;
 
 const LONG = 80;
-/** Values past this many are drawn as plain lines, which a browser lays out far faster. */
-const MAX_ROWS = 1000;
+/** What a row adds to a block besides its own characters. */
+const ROW_LENGTH = 20;
 
 /** Thousands are set apart by space alone: what is copied is the very number. */
 function Digits({ literal }: { literal: string }): JSX.Element {
@@ -27,13 +28,23 @@ function Digits({ literal }: { literal: string }): JSX.Element {
   );
 }
 
-function textOf({ json }: Field): string | undefined {
-  return json.startsWith('"') ? (JSON.parse(json) as string) : undefined;
+/** A string without its quotes and escapes. Any other value is shown as its JSON. */
+function textOf({ json }: Field): string {
+  return json.startsWith('"') ? (JSON.parse(json) as string) : json;
+}
+
+function Value({ json, text }: { json: string; text: string }): JSX.Element {
+  if (/^-?\d/.test(json)) return <Digits literal={json} />;
+  return (
+    <span class={json.startsWith('"') ? "string" : "keyword"}>
+      <Text value={text} breaks />
+    </span>
+  );
 }
 
 function Row({ field }: { field: Field }): JSX.Element {
   const text = textOf(field);
-  const long = text !== undefined && (text.length > LONG || text.includes("\n"));
+  const long = text.length > LONG || text.includes("\n");
   return (
     <div class={long ? "field long" : "field"}>
       <dt>
@@ -41,32 +52,49 @@ function Row({ field }: { field: Field }): JSX.Element {
         {long && <small>{count(text.length, "character")}</small>}
       </dt>
       <dd>
-        {text !== undefined ? (
-          <span class="string">
-            <Text value={text} breaks />
-          </span>
-        ) : /^-?\d/.test(field.json) ? (
-          <Digits literal={field.json} />
-        ) : (
-          <span class="keyword">{field.json}</span>
-        )}
+        <Value json={field.json} text={text} />
       </dd>
     </div>
   );
 }
 
-function Rest({ fields }: { fields: readonly Field[] }): JSX.Element {
+function Rows({ fields }: { fields: readonly Field[] }): JSX.Element {
   return (
-    <div class="field long">
-      <dt>{count(fields.length, "more value")}</dt>
-      <dd>{fields.map(({ path, json }) => visible(`${path}: ${json}`)).join("\n")}</dd>
-    </div>
+    <dl class="fields">
+      {fields.map((field) => (
+        <Row field={field} />
+      ))}
+    </dl>
   );
+}
+
+/** Runs of fields that fill a block. A field that is longer than that stands alone. */
+function runsOf(fields: readonly Field[]): Field[][] {
+  const runs: Field[][] = [];
+  let room = 0;
+  for (const field of fields) {
+    const length = field.path.length + field.json.length + ROW_LENGTH;
+    if (length > room) {
+      runs.push([]);
+      room = BLOCK_LENGTH;
+    }
+    runs.at(-1)?.push(field);
+    room -= length;
+  }
+  return runs;
+}
+
+function Run({ fields, first }: { fields: readonly Field[]; first: boolean }): JSX.Element {
+  // A long value has blocks of its own.
+  const isLong = fields.some((field) => Math.max(field.path.length, textOf(field).length) > BLOCK_LENGTH);
+  if (first || isLong) return <Rows fields={fields} />;
+  const plain = fields.map(({ path, json }) => visible(`${path}: ${json}`)).join("\n");
+  return <Block as="div" plain={plain} draw={() => <Rows fields={fields} />} />;
 }
 
 /** What a reviewer could miss in these values. */
 export function cautionsFor(fields: readonly Field[]): string[] {
-  const texts = fields.flatMap((field) => [field.path, textOf(field) ?? ""]);
+  const texts = fields.flatMap((field) => [field.path, textOf(field)]);
   return [
     texts.some(hidesCharacters) && "This call holds invisible or direction-changing characters, spelled out below.",
     texts.some(mixesAlphabets) && "This call mixes Latin letters with look-alikes from another alphabet, marked below.",
@@ -75,20 +103,8 @@ export function cautionsFor(fields: readonly Field[]): string[] {
 
 /** Every value whole. They are drawn once, so give another call's a new `key`. */
 export function Fields({ fields }: { fields: readonly Field[] }): JSX.Element {
-  return useMemo(
-    () =>
-      fields.length === 0 ? (
-        <p class="fields none">No arguments.</p>
-      ) : (
-        <dl class="fields">
-          {fields.slice(0, MAX_ROWS).map((field) => (
-            <Row field={field} />
-          ))}
-          {fields.length > MAX_ROWS && <Rest fields={fields.slice(MAX_ROWS)} />}
-        </dl>
-      ),
-    [],
-  );
+  const runs = useMemo(() => runsOf(fields).map((run, index) => <Run fields={run} first={index === 0} />), []);
+  return <div class="values">{runs.length > 0 ? runs : <p class="none">No arguments.</p>}</div>;
 }
 
 export function Preview({ fields }: { fields: readonly Field[] }): JSX.Element {

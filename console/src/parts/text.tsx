@@ -2,9 +2,11 @@
 import type { ComponentChildren, JSX } from "preact";
 import { HIDDEN_CHARACTER, visible } from "../../../src/text/visible.ts";
 import { ago, moment } from "../format.ts";
+import { Block, BLOCK_LENGTH } from "./block.tsx";
 
-/** Past this many, hidden characters are spelled out without a box each, so that a flood of them cannot stall the page. */
-const MAX_MARKS = 2000;
+/** A block ends with a line if it can, or else with a word, and never within a character. */
+const UP_TO_A_BLOCK = `.{1,${BLOCK_LENGTH}}`;
+const BLOCK = new RegExp(`${UP_TO_A_BLOCK}(?:$|\\n)|${UP_TO_A_BLOCK} |${UP_TO_A_BLOCK}`, "gsu");
 const HIDDEN = new RegExp(`(${HIDDEN_CHARACTER.source})`, "u");
 const LOOKALIKE = /([\p{Script=Cyrillic}\p{Script=Greek}\p{Script=Armenian}\p{Script=Cherokee}]+)/u;
 const LATIN = /\p{Script=Latin}/u;
@@ -27,26 +29,31 @@ function mark(character: string, breaks: boolean): JSX.Element {
 }
 
 function markLookalikes(text: string): ComponentChildren {
-  const parts = text.split(LOOKALIKE);
-  if (parts.length > MAX_MARKS) return text;
-  return parts.map((part, index) => (index % 2 === 1 ? <mark title="Not Latin letters">{part}</mark> : part));
+  return text
+    .split(LOOKALIKE)
+    .map((part, index) => (index % 2 === 1 ? <mark title="Not Latin letters">{part}</mark> : part));
 }
 
 export function Text({ value, breaks = false }: { value: string; breaks?: boolean }): JSX.Element {
-  const parts = value.split(HIDDEN);
-  const plain = mixesAlphabets(value) ? markLookalikes : (part: string): string => part;
-  const marked = parts
-    .slice(0, 2 * MAX_MARKS)
-    .map((part, index) => (index % 2 === 1 ? mark(part, breaks) : plain(part)));
+  const mixed = mixesAlphabets(value);
+  const marked = (text: string): ComponentChildren =>
+    text.split(HIDDEN).map((part, index) => {
+      if (index % 2 === 1) return mark(part, breaks);
+      return mixed ? markLookalikes(part) : part;
+    });
+  if (value.length <= BLOCK_LENGTH) return <bdi dir="ltr">{marked(value)}</bdi>;
   return (
     <bdi dir="ltr">
-      {marked}
-      {parts
-        .slice(2 * MAX_MARKS)
-        .join("")
-        .split("\n")
-        .map(visible)
-        .join(breaks ? "↵\n" : "↵")}
+      {value.match(BLOCK)?.map((text) => (
+        <Block
+          as="span"
+          plain={text
+            .split("\n")
+            .map(visible)
+            .join(breaks ? "↵\n" : "↵")}
+          draw={() => marked(text)}
+        />
+      ))}
     </bdi>
   );
 }

@@ -7,7 +7,7 @@ import type { Approval } from "../../ledger/approval-record.ts";
 import type { Review } from "../../ledger/approvals.ts";
 import { decidedFor, pendingFor, reviews, sees, summaryOf } from "../inbox.ts";
 import { ApiError, rejection, route, type AdminDesk, type Route } from "../route.ts";
-import { ApprovalDetail, Approvals, type Of } from "../shapes.ts";
+import { ApprovalDetail, Approvals, ApprovalStatus, type Of } from "../shapes.ts";
 import { operationView } from "../views.ts";
 import { limit, name, reason } from "./inputs.ts";
 
@@ -18,25 +18,26 @@ async function find(desk: AdminDesk, id: string): Promise<Approval> {
   throw new ApiError("not_found", "There is no such approval, or it is not yours to see.");
 }
 
-async function detailOf(desk: AdminDesk, approval: Approval): Promise<Of<typeof ApprovalDetail>> {
+async function statusOf(desk: AdminDesk, approval: Approval): Promise<Of<typeof ApprovalStatus>> {
   const tool = desk.policy.tool(approval.server, approval.deployment, approval.tool);
   const when = tool?.policy.approval.when;
   const description = tool?.locked.digest === approval.contract ? tool.locked.definition.description : undefined;
-  const args = parseJson(approval.arguments);
   const history = await historyOf(desk.ledger, approval);
   const against = async (action: Review["action"]): Promise<string | null> =>
     (await objection(desk, approval, action)) ?? null;
   return {
     ...summaryOf(approval),
-    arguments: args,
-    fields: argumentRows(args),
-    note: approval.note,
     description: typeof description === "string" ? description : null,
     condition: typeof when === "object" && reviews(desk, approval) ? when.source : null,
     warnings: warningsFor(approval, history),
     history: history.map(operationView),
     objections: { approve: await against("approve"), deny: await against("deny"), withdraw: await against("withdraw") },
   };
+}
+
+async function detailOf(desk: AdminDesk, approval: Approval): Promise<Of<typeof ApprovalDetail>> {
+  const args = parseJson(approval.arguments);
+  return { ...(await statusOf(desk, approval)), arguments: args, fields: argumentRows(args), note: approval.note };
 }
 
 function decision(action: Review["action"], summary: string): Route {
@@ -67,9 +68,10 @@ export const approvalRoutes = [
     access: "signed_in",
     input: z.strictObject({ after: name.optional(), limit }),
     output: Approvals.extend({ next: z.string().nullable().describe("Give it as `after` to go on. Null at the end.") }),
-    async handle({ after = "", limit }, { desk }) {
-      const pending = (await pendingFor(desk)).filter(({ id }) => id > after);
-      return { approvals: pending.slice(0, limit), next: (pending[limit] && pending[limit - 1]?.id) ?? null };
+    async handle({ after, limit }, { desk }) {
+      const found = await pendingFor(desk, { after, limit: limit + 1 });
+      const approvals = found.slice(0, limit);
+      return { approvals, next: found.length > limit ? (approvals.at(-1)?.id ?? null) : null };
     },
   }),
   route({
@@ -91,6 +93,16 @@ export const approvalRoutes = [
     input: z.strictObject({ id: name }),
     output: ApprovalDetail,
     handle: async ({ id }, { desk }) => detailOf(desk, await find(desk, id)),
+  }),
+  route({
+    name: "getApprovalStatus",
+    method: "get",
+    path: "/approvals/{id}/status",
+    summary: "The same without the arguments and the note, which never change and may be large",
+    access: "signed_in",
+    input: z.strictObject({ id: name }),
+    output: ApprovalStatus,
+    handle: async ({ id }, { desk }) => statusOf(desk, await find(desk, id)),
   }),
   decision("approve", "Approve a call, or add your vote"),
   decision("deny", "Deny a call. The agent is told the reason"),

@@ -3,28 +3,29 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { objection, review, type Desk } from "../../gate/review.ts";
 import type { Approval } from "../../ledger/approval-record.ts";
-import { note, paint, print } from "../terminal.ts";
+import { note, paint } from "../terminal.ts";
 import { approvalDetails } from "./render.ts";
 
 const POLL_MS = 300;
 /** A line that comes sooner than this after its question was typed for something else. */
 const READING_MS = 400;
-export const MAX_LISTED = 1000;
 
 type Ask = (question: string) => Promise<string | undefined>;
 
 async function nextWaiting(desk: Desk, seen: Set<string>): Promise<Approval | undefined> {
-  for (const approval of await desk.ledger.run("listApprovals", { limit: MAX_LISTED })) {
-    if (seen.has(approval.id)) continue;
-    seen.add(approval.id);
-    if ((await objection(desk, approval, "approve")) === undefined) return approval;
+  for (const { id } of await desk.ledger.run("listPendingEntries", undefined)) {
+    if (seen.has(id)) continue;
+    seen.add(id);
+    const approval = await desk.ledger.run("getApproval", id);
+    if (approval?.state === "pending" && (await objection(desk, approval, "approve")) === undefined) return approval;
   }
   return undefined;
 }
 
 /** Tells whether to go on. */
 async function decide(desk: Desk, approval: Approval, ask: Ask): Promise<boolean> {
-  print(`\n${await approvalDetails(desk.ledger, approval)}\n`);
+  // On the stream of the question, so that nobody is asked about a call that went elsewhere.
+  note(`\n${await approvalDetails(desk.ledger, approval)}\n`);
   const answer = (await ask("Run it? [y]es, [n]o, [s]kip, [q]uit: "))?.trim().toLowerCase();
   if (answer === undefined || /^q(uit)?$/.test(answer)) return false;
   const action = /^y(es)?$/.test(answer) ? "approve" : /^no?$/.test(answer) ? "deny" : undefined;

@@ -4,7 +4,7 @@ import { parseJson } from "../../json/json-text.ts";
 import type { Approval, ApprovalCause } from "../../ledger/approval-record.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { visible } from "../../text/visible.ts";
-import { fields, glimpse, localTime } from "../format.ts";
+import { fields, glimpse, localTime, toolboxLabel } from "../format.ts";
 import { paint, table } from "../terminal.ts";
 
 const WHY: Record<ApprovalCause, string> = {
@@ -34,7 +34,7 @@ export function approvalTable(approvals: readonly Approval[]): string {
 
 /** All that a reviewer needs. A terminal shows the end of its output, so what matters most comes last. */
 export async function approvalDetails(ledger: Ledger, approval: Approval): Promise<string> {
-  const { id, server, deployment, tool, toolbox, version, votes, needed } = approval;
+  const { id, server, deployment, tool, votes, needed } = approval;
   const history = await historyOf(ledger, approval);
   const rows = argumentRows(parseJson(approval.arguments)).map(({ path, json }) => visible(`  ${path}: ${json}`));
   const short = rows.filter((row) => row.length <= SHORT_ROW).slice(0, REPEATED_ROWS);
@@ -44,7 +44,7 @@ export async function approvalDetails(ledger: Ledger, approval: Approval): Promi
     Approval: `${id} (${approval.state})`,
     Caller: approval.caller,
     Deployment: approval.realm === "" ? deployment : `${deployment} (a sandbox)`,
-    Toolbox: version === null ? toolbox : `${toolbox}, version ${version}`,
+    Toolbox: toolboxLabel(approval),
     Why: WHY[approval.why],
     "Agent says": approval.note,
     Approvers:

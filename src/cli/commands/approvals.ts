@@ -3,10 +3,12 @@ import { publicApproval, publicOperation } from "../../gate/public-view.ts";
 import { historyOf, warningsFor } from "../../gate/review-history.ts";
 import { maySee, review, type Desk } from "../../gate/review.ts";
 import type { Review } from "../../ledger/approvals.ts";
-import { liveInbox, MAX_LISTED } from "../approvals/inbox.ts";
+import { liveInbox } from "../approvals/inbox.ts";
 import { approvalDetails, approvalTable } from "../approvals/render.ts";
 import { atDesk, decline, personAgrees } from "../desk.ts";
 import { note, print, printJson } from "../terminal.ts";
+
+export const MAX_LISTED = 1000;
 
 interface Options {
   readonly json?: boolean;
@@ -39,8 +41,8 @@ async function show(desk: Desk, id: string, { json }: Options): Promise<void> {
 async function decide(desk: Desk, id: string, action: Review["action"], { json, reason }: Options): Promise<void> {
   const approval = action === "approve" ? await desk.ledger.run("getApproval", id) : undefined;
   if (approval?.state === "pending") {
-    if (!(await personAgrees(desk, `${await approvalDetails(desk.ledger, approval)}\n`, "Run exactly this call?")))
-      return;
+    const shown = await approvalDetails(desk.ledger, approval);
+    if (!(await personAgrees(desk, `${shown}\n`, "Run exactly this call?"))) return;
   }
   const outcome = await review(desk, { id, action, reason });
   if (outcome.kind !== "done") return decline(outcome.message);
@@ -56,7 +58,10 @@ export function define(command: Command): void {
   command
     .description("Review the calls that wait for a person. With no subcommand, at a terminal, it is a live inbox.")
     .option("--json", "print JSON")
-    .action(({ json }: Options) => at(process.stdin.isTTY && !json ? liveInbox : list, command));
+    .action(({ json }: Options) => {
+      const live = process.stdin.isTTY && process.stdout.isTTY && !json;
+      return at(live ? liveInbox : list, command);
+    });
   command
     .command("list")
     .description("the calls that wait, oldest first")

@@ -13,7 +13,7 @@ const OPEN_FILES = "/proc/self/fd";
 async function ofLedger(ledger: Ledger): Promise<Metric[]> {
   const askedAt = performance.now();
   const found = await inTime(
-    Promise.all([ledger.run("countUnknown", undefined), ledger.run("listPendingIds", undefined)]),
+    Promise.all([ledger.run("countUnknown", undefined), ledger.run("listPendingEntries", undefined)]),
   );
   const seconds = (performance.now() - askedAt) / 1000;
   return [

@@ -1,34 +1,40 @@
 import { toApproval, type ApprovalRow } from "../approval-record.ts";
 import { isUnknown } from "../operation-record.ts";
 import { query } from "../procedure.ts";
-import { list, sql, storable } from "../sql.ts";
+import { all, list, sql, storable } from "../sql.ts";
 
+/** An approval without its arguments, which may be large. */
 export interface InboxEntry {
   readonly id: string;
   /** Grows with each vote. */
   readonly revision: number;
+  /** Of its arguments. */
+  readonly bytes: number;
 }
 
+const ENTRIES = sql`SELECT id, length(votes) AS revision, octet_length(arguments) AS bytes FROM approvals`;
+
 export const inboxProcedures = {
-  /** Oldest first, and without their arguments, which may be large: an open console asks this every moment. */
-  listPendingIds: query(async (db, _: void) => {
-    const entries = await db.rows<InboxEntry>(sql`
-      SELECT id, length(votes) AS revision FROM approvals WHERE state = 'pending' AND expires_at > ${db.now}`);
+  /** Oldest first. An open inbox asks this every moment. */
+  listPendingEntries: query(async (db, _: void) => {
+    const entries = await db.rows<InboxEntry>(sql`${ENTRIES} WHERE state = 'pending' AND expires_at > ${db.now}`);
+    // With `ORDER BY`, a planner may walk all the approvals in place of the small index of pending ones.
     return entries.sort((a, b) => (a.id < b.id ? -1 : 1));
   }),
 
   /** Newest first. */
-  listDecidedIds: query((db, { before, limit }: { readonly before?: string; readonly limit: number }) =>
-    db.rows<{ id: string }>(sql`
-      SELECT id FROM approvals
-       WHERE ${before === undefined ? sql`1 = 1` : sql`id < ${storable(before)}`}
+  listDecidedEntries: query((db, { before, limit }: { readonly before?: string; readonly limit: number }) =>
+    db.rows<InboxEntry>(sql`${ENTRIES}
+       WHERE ${all(before !== undefined && sql`id < ${storable(before)}`)}
          AND NOT (state = 'pending' AND expires_at > ${db.now})
        ORDER BY id DESC LIMIT ${limit}`),
   ),
 
+  /** In the order of `ids`. */
   getApprovals: query(async (db, ids: readonly string[]) => {
     const rows = await db.rows<ApprovalRow>(sql`SELECT * FROM approvals WHERE id IN ${list(ids)}`);
-    return rows.map((row) => toApproval(row, db.now));
+    const byId = new Map(rows.map((row) => [row.id, toApproval(row, db.now)]));
+    return ids.flatMap((id) => byId.get(id) ?? []);
   }),
 
   countUnknown: query(async (db, _: void) => {

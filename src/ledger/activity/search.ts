@@ -1,6 +1,6 @@
 // Searches the audit a stretch at a time. On SQLite the calls share the connection, so no query may take long.
 import type { AuditRecord } from "../audit-record.ts";
-import { asOf, type Operation, type OperationState } from "../operation-record.ts";
+import { asOf, isUnknown, type Operation, type OperationState } from "../operation-record.ts";
 import { query, type Reader } from "../procedure.ts";
 import { all, list, Sql, sql, storable } from "../sql.ts";
 import { HOUR_MS, lastFolded, startOf } from "./counts.ts";
@@ -32,17 +32,18 @@ export interface Found {
   readonly operationState: OperationState | null;
 }
 
-function conditionsOf(filter: ActivityFilter): Sql {
+function conditionsOf(filter: ActivityFilter, now: number): Sql {
   const { text, since, until } = filter;
   const outcome = filter.outcome && storable(filter.outcome);
   const pattern = text && `%${storable(text).replace(/[!%_]/g, "!$&")}%`;
+  const state = sql`CASE WHEN ${isUnknown(now)} THEN 'unknown' ELSE state END`;
   return all(
     ...exactConditions(filter),
     since !== undefined && sql`at >= ${since}`,
     until !== undefined && sql`at < ${until}`,
     outcome !== undefined &&
       sql`(outcome = ${outcome} OR outcome = 'sent'
-           AND (SELECT state FROM operations WHERE operations.id = operation_id) = ${outcome})`,
+           AND (SELECT ${state} FROM operations WHERE operations.id = operation_id) = ${outcome})`,
     pattern !== undefined && sql`${HAYSTACK} LIKE lower(${pattern}) ESCAPE '!'`,
   );
 }
@@ -86,7 +87,7 @@ async function search(db: Reader, filter: ActivityFilter): Promise<{ found: Foun
     SELECT id FROM audit WHERE ${all(indexed)} AND id < ${before} AND id >= ${floor}
      ORDER BY id DESC LIMIT 1 OFFSET ${STRETCH}`);
   const records = await db.rows<AuditRecord>(sql`
-    SELECT * FROM audit WHERE id < ${before} AND id >= ${edge?.id ?? floor} AND ${conditionsOf(filter)}
+    SELECT * FROM audit WHERE id < ${before} AND id >= ${edge?.id ?? floor} AND ${conditionsOf(filter, db.now)}
      ORDER BY id DESC LIMIT ${filter.limit}`);
   return { found: await withStates(db, records), next: records[filter.limit - 1]?.id ?? edge?.id };
 }

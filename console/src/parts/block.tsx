@@ -1,0 +1,36 @@
+// Laying out a megabyte of text takes a browser seconds, so what is long is cut into blocks that wait for their turn.
+import type { ComponentChildren, JSX } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+
+/** The characters in a block: about a screenful. */
+export const BLOCK_LENGTH = 4000;
+/** Only for a guess at the height of a block that has not been laid out. */
+const LINE_LENGTH = 80;
+
+interface Props {
+  readonly as: "div" | "span";
+  /** All that the block says, with hidden characters spelled out. A search of the page or a printout gets this. */
+  readonly plain: string;
+  /** The same with its marks, in place of `plain` once the reader comes near. */
+  readonly draw: () => ComponentChildren;
+}
+
+export function Block({ as, plain, draw }: Props): JSX.Element {
+  const element = useRef<HTMLDivElement>(null);
+  const [near, setNear] = useState(false);
+  useLayoutEffect(() => {
+    const observer = new IntersectionObserver(
+      (entries) => entries.some(({ isIntersecting }) => isIntersecting) && setNear(true),
+      { rootMargin: "100%" },
+    );
+    if (element.current) observer.observe(element.current);
+    return () => observer.disconnect();
+  }, []);
+  const Tag = as as "div";
+  const lines = Math.max(plain.split("\n").length, Math.ceil(plain.length / LINE_LENGTH));
+  return (
+    <Tag ref={element} class={near ? "block" : "block far"} style={{ containIntrinsicHeight: `auto ${lines}lh` }}>
+      {near ? draw() : plain}
+    </Tag>
+  );
+}
