@@ -20,24 +20,24 @@ export function attachAdmin(runtime: Runtime): Admin {
   const stopping = new AbortController();
   // Each notification under way listens to it.
   setMaxListeners(0, stopping.signal);
-  const running = new Set<Promise<void>>();
+  const running = new Map<string, Promise<void>>();
+  const failing = new Set<string>();
   let handler: Promise<Handler> | undefined;
 
-  /** Runs `work` now and then, but never twice at once under one name. A lasting failure is logged once. */
-  const [busy, failing] = [new Set<string>(), new Set<string>()];
+  /** Starts `work`, unless that of this name still runs. A lasting failure is logged once. */
   function start(name: string, work: () => Promise<void>): void {
-    if (busy.has(name) || stopping.signal.aborted) return;
-    busy.add(name);
-    const run = work()
-      .then(
-        () => void failing.delete(name),
-        (error: unknown) => {
-          if (!failing.has(name)) log.warn({}, `${name} has to wait. ${messageOf(error)}`);
-          failing.add(name);
-        },
-      )
-      .finally(() => busy.delete(name) && running.delete(run));
-    running.add(run);
+    if (running.has(name) || stopping.signal.aborted) return;
+    const run = work().then(
+      () => void failing.delete(name),
+      (error: unknown) => {
+        if (!failing.has(name)) log.warn({}, `${name} has to wait. ${messageOf(error)}`);
+        failing.add(name);
+      },
+    );
+    running.set(
+      name,
+      run.finally(() => running.delete(name)),
+    );
   }
 
   async function notify(): Promise<void> {
@@ -52,7 +52,8 @@ export function attachAdmin(runtime: Runtime): Admin {
   }
 
   async function count(): Promise<void> {
-    while (!stopping.signal.aborted && (await ledger.run("foldActivity", undefined)));
+    let more = true;
+    while (more && !stopping.signal.aborted) more = await ledger.run("foldActivity", undefined);
   }
 
   const timers = [
@@ -62,14 +63,13 @@ export function attachAdmin(runtime: Runtime): Admin {
   return {
     async handle(request, response, baseUrl) {
       handler ??= import("./app.ts").then(({ createHandler }) => createHandler(runtime));
-      await (
-        await handler
-      )(request, response, baseUrl);
+      const handle = await handler;
+      await handle(request, response, baseUrl);
     },
     async close() {
       for (const timer of timers) clearInterval(timer);
       stopping.abort();
-      await Promise.all(running);
+      await Promise.all(running.values());
     },
   };
 }

@@ -5,7 +5,7 @@ import { exportJWK, generateKeyPair } from "jose";
 import { onTestFinished, vi } from "vitest";
 
 /** A real OpenID provider with a login page of its own. `people` has each one's roles. */
-export async function startProvider(people: Record<string, string[]>, redirectUri: string) {
+export async function startProvider(people: Record<string, string[]>, redirectUri: string, more: object = {}) {
   // It warns of each development default, and of Node 20.
   for (const level of ["warn", "info"] as const) vi.spyOn(console, level).mockImplementation(() => {});
   // @ts-expect-error It ships no types.
@@ -24,6 +24,7 @@ export async function startProvider(people: Record<string, string[]>, redirectUr
     findAccount: (_: unknown, sub: string) => ({ accountId: sub, claims: () => ({ sub, roles: people[sub] }) }),
     // Its own pages load a font from the internet.
     features: { devInteractions: { enabled: false } },
+    ...more,
   });
   const serve = provider.callback();
 

@@ -12,7 +12,7 @@ const LEASE_MS = 2 * POST_TIMEOUT_MS;
 /** Slack takes one message a second. */
 const AT_ONCE = { webhook: 16, slack: 1 };
 /** After each failed try; the last goes on. An approval is soon stale, so the first tries come close together. */
-export const RETRY_SECONDS = [1, 5, 15, 60, 300, 900, 3600];
+const RETRY_SECONDS = [1, 5, 15, 60, 300, 900, 3600];
 
 interface Failed {
   readonly reason: string;

@@ -14,7 +14,7 @@ import { previewOf } from "../views.ts";
 import { limit, name, whole } from "./inputs.ts";
 
 /** A search that has not filled its page by then answers with what it has, and a cursor. */
-export const SEARCH_MS = 100;
+const SEARCH_MS = 100;
 const EXPORT_PAGE = 1000;
 const MEDIA_TYPES = { jsonl: "application/jsonl", csv: "text/csv" };
 

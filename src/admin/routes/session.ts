@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isAdmin, mayDevelop } from "../../policy/access.ts";
+import { isAdmin } from "../../policy/access.ts";
 import { pendingFor } from "../inbox.ts";
 import { ApiError, route } from "../route.ts";
 import { Attention, Done, Me, SignInWays } from "../shapes.ts";
@@ -7,6 +7,7 @@ import { fingerprint } from "../sign-in/link.ts";
 import { closeSession, openSession } from "../sign-in/session.ts";
 import { accountsOf } from "./accounts.ts";
 import { name } from "./inputs.ts";
+import { isDeveloper } from "./toolboxes.ts";
 
 const Opened = z.object({ csrf_token: z.string().describe("Send it as X-CSRF-Token, beside the cookie.") });
 
@@ -81,7 +82,7 @@ export const sessionRoutes = [
       principal: person.principal,
       name: person.id,
       admin: isAdmin(policy.settings, person),
-      developer: [...policy.toolboxes.values()].some((toolbox) => mayDevelop(policy.settings, toolbox, person)),
+      developer: isDeveloper(desk),
       accounts: accountsOf(desk).length > 0,
       local: policy.settings.auth === undefined,
     }),

@@ -53,10 +53,13 @@ function toolboxView(policy: Policy, status: ToolboxStatus): Of<typeof Toolbox> 
   return { name, owner, served, rollback, choices, versions: status.versions.map(versionView), history };
 }
 
+export function isDeveloper({ policy, person }: AdminDesk): boolean {
+  return [...policy.toolboxes.values()].some((toolbox) => mayDevelop(policy.settings, toolbox, person));
+}
+
 /** The error for an unknown name suggests the real ones, which are not every token's to know. */
-function requireDeveloper({ policy, person }: AdminDesk): void {
-  if ([...policy.toolboxes.values()].some((toolbox) => mayDevelop(policy.settings, toolbox, person))) return;
-  throw new ApiError("forbidden", "This is only for admins and a toolbox's developers.");
+function requireDeveloper(desk: AdminDesk): void {
+  if (!isDeveloper(desk)) throw new ApiError("forbidden", "This is only for admins and a toolbox's developers.");
 }
 
 async function moveView(runtime: Runtime, move: Moved | Rejected, dryRun = false): Promise<Of<typeof Move>> {
@@ -109,11 +112,8 @@ export const toolboxRoutes = [
     output: Move,
     async handle({ dry_run: dryRun, ...request }, { desk, runtime }) {
       requireDeveloper(desk);
-      return moveView(
-        runtime,
-        await promote({ ...desk, upstreams: runtime.upstreams }, { ...request, dryRun }),
-        dryRun,
-      );
+      const move = await promote({ ...desk, upstreams: runtime.upstreams }, { ...request, dryRun });
+      return moveView(runtime, move, dryRun);
     },
   }),
   route({
@@ -125,11 +125,8 @@ export const toolboxRoutes = [
     input: moveInput,
     output: Move,
     async handle({ dry_run: dryRun, ...request }, { desk, runtime }) {
-      return moveView(
-        runtime,
-        await rollback({ ...desk, upstreams: runtime.upstreams }, { ...request, dryRun }),
-        dryRun,
-      );
+      const move = await rollback({ ...desk, upstreams: runtime.upstreams }, { ...request, dryRun });
+      return moveView(runtime, move, dryRun);
     },
   }),
 ];

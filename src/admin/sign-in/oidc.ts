@@ -2,6 +2,7 @@
 // stranger who starts flows costs the ledger nothing.
 import * as client from "openid-client";
 import type { AuthSettings } from "../../policy/settings.ts";
+import type { Log } from "../../text/log.ts";
 import { describeError, REQUEST_OPTIONS } from "../../upstream/oauth/web.ts";
 import { ApiError, CONSOLE_PATH, type Visit } from "../route.ts";
 import { fingerprint, newSecret } from "./link.ts";
@@ -24,18 +25,34 @@ function discover({ issuer, clientId, clientSecret }: Client): Promise<client.Co
   return client.discovery(new URL(issuer), clientId, undefined, proof, { ...REQUEST_OPTIONS, execute });
 }
 
-async function connect({ runtime }: Visit): Promise<{ config: client.Configuration; scopes: readonly string[] }> {
-  const settings = runtime.policy().settings.auth?.console;
-  if (!settings) throw new ApiError("bad_request", "The config has no auth.console.");
+async function configOf(settings: Client, log: Log): Promise<client.Configuration> {
   const config = discovered.get(settings) ?? discover(settings);
   discovered.set(settings, config);
   try {
-    return { config: await config, scopes: settings.scopes };
+    return await config;
   } catch (error) {
     discovered.delete(settings);
-    runtime.log.error({ issuer: settings.issuer, cause: describeError(error) }, "cannot read the issuer's metadata");
+    log.error({ issuer: settings.issuer, cause: describeError(error) }, "cannot read the issuer's metadata");
     throw new ApiError("unavailable", "The identity provider cannot be reached. The gateway's log says why.");
   }
+}
+
+/** Under another name here than in their agent's token, a person could approve their own calls. */
+function requireOneName(config: client.Configuration, auth: AuthSettings): void {
+  const types = config.serverMetadata().subject_types_supported ?? [];
+  const issuer = auth.issuers.find((each) => each.issuer === auth.console?.issuer);
+  if (!types.includes("pairwise") || types.includes("public") || !issuer?.idClaims.includes("sub")) return;
+  const cause =
+    "This identity provider gives a person another `sub` in each application, so their own calls cannot be told.";
+  throw new ApiError("bad_request", `${cause} Fix: set the issuer's \`claim\` to one that is the same in all.`);
+}
+
+async function connect({ runtime }: Visit): Promise<{ config: client.Configuration; scopes: readonly string[] }> {
+  const { auth } = runtime.policy().settings;
+  if (!auth?.console) throw new ApiError("bad_request", "The config has no auth.console.");
+  const config = await configOf(auth.console, runtime.log);
+  requireOneName(config, auth);
+  return { config, scopes: auth.console.scopes };
 }
 
 function redirectUri({ baseUrl }: Visit): string {
