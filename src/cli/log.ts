@@ -28,8 +28,6 @@ export function createLog(usual: Level = "info"): Log {
 
 function load(): Logger {
   const create = createRequire(import.meta.url)("pino") as typeof pino;
-  // A client that has closed our stderr must not take the gateway down.
-  process.stderr.on("error", () => {});
   const formatters = { level: (level: string): object => ({ level }) };
   const timestamp = create.stdTimeFunctions.isoTime;
   return create(

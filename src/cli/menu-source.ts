@@ -6,6 +6,7 @@ import type { Policy, Toolbox } from "../policy/policy.ts";
 import { findVersion, LOCK, menuOf } from "../release/versions/version.ts";
 import { InputError, UnreachableError } from "../text/problem.ts";
 import { lockedToolbox } from "./choose-toolbox.ts";
+import { noEffect } from "./options.ts";
 import { readChoice } from "./release/choice.ts";
 import { note } from "./terminal.ts";
 
@@ -20,8 +21,7 @@ export interface MenuSource {
 /** The tools that a command works on: a file's, or one toolbox's as agents see them. No server is contacted. */
 export async function resolveMenu({ file, config, toolbox }: MenuSource): Promise<Menu> {
   if (file !== undefined && toolbox !== undefined) {
-    const cause = "--toolbox picks from the config, and a file was given too.";
-    throw new InputError({ code: "no_effect", cause, fix: "leave one of them out." });
+    throw noEffect("--toolbox picks from the config, and a file was given too.", "leave one of them out.");
   }
   if (file !== undefined) return readMenu(file);
   return menuOf(await servedToolbox(await offlinePolicy(config), toolbox));

@@ -4,13 +4,14 @@ import type { Command } from "commander";
 import { stringify } from "../json/write.ts";
 import { silentLog, type Log } from "../text/log.ts";
 import { InputError } from "../text/problem.ts";
-import { visible, visibleLines } from "../text/visible.ts";
+import { HIDDEN_CHARACTER, visible, visibleLines } from "../text/visible.ts";
 
-// `pinlatch audit list | head` is no error.
+// A reader that has seen enough, as `head` has, is no error. The command goes on, so its work and its exit code are whole.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
-  process.exit();
 });
+// Nor must a client that has closed our stderr take the gateway down.
+process.stderr.on("error", () => {});
 
 export function configPath(command: Command): string {
   return command.optsWithGlobals<{ config: string }>().config;
@@ -20,8 +21,15 @@ export function print(text: string): void {
   process.stdout.write(`${text}\n`);
 }
 
+function jsonEscape(character: string): string {
+  const units = character.split("").map((unit) => unit.charCodeAt(0).toString(16).padStart(4, "0"));
+  return units.map((unit) => `\\u${unit}`).join("");
+}
+
+/** Hidden characters are escaped: a program reads the same value, and a terminal cannot be steered. */
 export function printJson(value: object): void {
-  print(stringify(value, { indent: 2 }));
+  const text = stringify(value, { indent: 2 });
+  print(text.replace(HIDDEN_CHARACTER, (hidden) => (hidden === "\n" ? hidden : jsonEscape(hidden))));
 }
 
 export function note(text: string): void {

@@ -110,6 +110,19 @@ test("--apply moves a client's servers behind pinlatch, and their secrets never 
   expect(local.children.at(-1)!.env).toMatchObject({ API_KEY: "hush-env", LOG_LEVEL: "info" });
 });
 
+test("where --apply cannot change the file, the entry is printed for pasting", async () => {
+  const mock = await startMockServer({ tools: TOOLS });
+  // Its backup's name would be too long, which stops root too.
+  const [name, text] = [`${"c".repeat(240)}.json`, JSON.stringify({ mcpServers: { a: mock.stdio } })];
+  const cwd = folder({ [name]: text });
+
+  const { code, stdout, stderr } = await pinlatch(["init", "--from", name, "--apply"], { cwd });
+
+  expect([code, read(cwd, name)]).toEqual([2, text]);
+  expect(stderr).toContain("could not be changed");
+  expect(JSON.parse(stdout).mcpServers.pinlatch.args).toContain("serve");
+});
+
 test("VS Code's references stay references, and its workspace is the server's folder", async () => {
   const mock = await startMockServer({ tools: TOOLS });
   const env = { A: "${input:api-key}", B: "${env:MY_B}", DATA_DIR: "${workspaceFolder}/data" };

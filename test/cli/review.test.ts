@@ -32,6 +32,18 @@ test("a call waits, a person at a terminal approves it, and it runs once", async
   expect(server.calls).toHaveLength(1);
 });
 
+test("approvals in a pipe lists, asks nothing, and gives JSON that cannot steer a terminal", async () => {
+  const { cwd } = await startRig({ tools: [refund] });
+  const note = "\u009b2J \u202e \u{e0041} é";
+  await pinlatch(["call", "refund", JSON.stringify({ note }), "--no-wait"], { cwd });
+
+  const piped = await atTerminal(["approvals"], { cwd });
+  expect(piped).toMatchObject({ code: 0, stdout: expect.stringMatching(/^ID .*\n.* pending /), stderr: "" });
+  const { stdout } = await pinlatch(["approvals", "--json"], { cwd });
+  expect(stdout).toContain(String.raw`"\u009b2J \u202e \udb40\udc41 ` + 'é"');
+  expect(JSON.parse(stdout)).toMatchObject([{ arguments: { note } }]);
+});
+
 test("call tells its outcome by its exit code", async () => {
   const { cwd, server } = await startRig({
     tools: [refund],

@@ -56,6 +56,8 @@ test.for([
   ["check -c", "--config"],
   ["lint nothing.json", "no such file"],
   ["lint empty.json", "is empty"],
+  ["init -c empty.json/pinlatch.yaml -- server", "cannot be written"],
+  ["login shop --port 70000", "0 to 65535"],
   ["init --from cursr", 'change it to "cursor"'],
 ])("`%s` is bad usage, and says what to do", async ([line, hint]) => {
   const { code, stdout, stderr } = await pinlatch(line!.split(" "), { cwd: folder({ "empty.json": "" }) });

@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { exportAudit } from "../../gate/audit-export.ts";
 import { publicRecord } from "../../gate/public-view.ts";
@@ -20,6 +19,7 @@ interface Options extends AuditFilter {
 
 async function list({ ledger }: Desk, options: Options): Promise<void> {
   const records = (await ledger.run("listAudit", options)).toReversed();
+  if (records.length === options.limit) note(`These are the latest ${records.length}. \`audit export\` gives all.`);
   if (options.json) return printJson(records.map(publicRecord));
   if (records.length === 0) return note("No record was found.");
   const rows = records.map(({ at, kind, caller, server, tool, step, outcome, code, arguments: args, details }) => [
@@ -43,14 +43,14 @@ async function verify({ ledger }: Desk, { json }: Options): Promise<void> {
   for (const { chain, id, message } of faults) {
     print(visible(`${id === undefined ? `Chain ${chain}` : `Record ${id} of chain ${chain}`}: ${message}.`));
   }
-  print(
-    `${counted(records, "record")} in ${counted(chains, "chain")}: ${faults.length === 0 ? "all intact" : "the audit has been tampered with"}.`,
-  );
+  const verdict = faults.length === 0 ? "all intact" : "the audit has been tampered with";
+  print(`${counted(records, "record")} in ${counted(chains, "chain")}: ${verdict}.`);
 }
 
 async function exportAll({ ledger }: Desk, { format, ...filter }: Options): Promise<void> {
   for await (const text of exportAudit(readAudit(ledger, filter), format)) {
-    if (!process.stdout.write(text)) await once(process.stdout, "drain");
+    const readerLeft = await new Promise((resolve) => process.stdout.write(text, resolve));
+    if (readerLeft) return;
   }
 }
 

@@ -16,7 +16,7 @@ import { resultText, stepTable } from "../call/render.ts";
 import { chooseToolbox } from "../choose-toolbox.ts";
 import { decline } from "../desk.ts";
 import { EXIT } from "../exit.ts";
-import { collect } from "../options.ts";
+import { badUsage, collect } from "../options.ts";
 import { configPath, note, print, printJson, terminalLog } from "../terminal.ts";
 
 interface Options {
@@ -47,7 +47,7 @@ function actorFor(runtime: Runtime, options: Options): Actor | Promise<Actor> {
   const claims = readJson("claims", options.claims ?? "{}").value;
   if (as !== undefined && dryRun && isObject(claims)) return { caller: pretend(settings, { as, role, scope, claims }) };
   const cause = "--role, --scope and --claims (an object) need --as, and --as needs --dry-run.";
-  throw new InputError({ code: "usage", cause, fix: "a real call runs as the holder of PINLATCH_TOKEN." });
+  throw badUsage(cause, "a real call runs as the holder of PINLATCH_TOKEN.");
 }
 
 function turnedAway(

@@ -10,7 +10,7 @@ import { writeText } from "../../text/write-text.ts";
 import { htmlReport, textReport } from "../conform/report.ts";
 import { readTargets, type TargetOptions } from "../conform/targets.ts";
 import { EXIT } from "../exit.ts";
-import { collect } from "../options.ts";
+import { badUsage, collect } from "../options.ts";
 import { note, print, printJson } from "../terminal.ts";
 
 interface Options extends TargetOptions {
@@ -40,7 +40,7 @@ async function conform(operands: readonly string[], options: Options): Promise<v
   const [file, ...texts] = options.contract === undefined ? operands : [options.contract, ...operands];
   if (file === undefined || texts.length === 0) {
     const fix = "name both, as in: pinlatch conform contract.yaml http://127.0.0.1:8080/mcp";
-    throw new InputError({ code: "usage", cause: "this needs a contract and at least one host.", fix });
+    throw badUsage("this needs a contract and at least one host.", fix);
   }
   const contract = readMenu(file);
   if (contract.tools.length === 0) {

@@ -7,15 +7,11 @@ import { openLedger, type Ledger } from "../../ledger/ledger.ts";
 import { loadSettings } from "../../policy/load.ts";
 import { InputError, messageOf } from "../../text/problem.ts";
 import { personIsHere, showLink } from "../console/announce.ts";
+import { parsePort } from "../options.ts";
 import { stopRequested } from "../serve/stop.ts";
 import { configPath, note, terminalLog } from "../terminal.ts";
 
 const DEFAULT_PORT = 8081;
-
-function parsePort(text: string): number {
-  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Give a port from 0 to 65535.");
-  return Number(text);
-}
 
 function parseUrl(text: string): string {
   if (!/^https?:\/\//.test(text) || !URL.canParse(text))

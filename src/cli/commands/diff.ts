@@ -5,7 +5,7 @@ import { SEVERITIES, type Severity } from "../../contract/diff/rules.ts";
 import { readLock } from "../../contract/lock-file.ts";
 import type { ToolTraffic } from "../../release/traffic.ts";
 import type { Upgrade } from "../../release/upgrade.ts";
-import { formatPlace, InputError } from "../../text/problem.ts";
+import { formatPlace } from "../../text/problem.ts";
 import { readText } from "../../text/read-text.ts";
 import { visible } from "../../text/visible.ts";
 import { compareSides } from "../diff/compare.ts";
@@ -14,7 +14,7 @@ import { reportJson, reportText, type Report } from "../diff/report.ts";
 import { reportSarif } from "../diff/sarif.ts";
 import { isUrl, lockFileOf, readSide } from "../diff/sides.ts";
 import { EXIT } from "../exit.ts";
-import { collect, positiveInteger } from "../options.ts";
+import { collect, noEffect, positiveInteger } from "../options.ts";
 import { configPath, note, print, printJson } from "../terminal.ts";
 
 const DAY_MS = 86_400_000;
@@ -63,11 +63,7 @@ export function define(command: Command): void {
 
 async function diff(command: Command, names: readonly [string, string], options: Options): Promise<void> {
   if (options.header && !names.some(isUrl)) {
-    throw new InputError({
-      code: "no_effect",
-      cause: "--header is for a URL, and neither side is one.",
-      fix: "leave it out.",
-    });
+    throw noEffect("--header is for a URL, and neither side is one.", "leave it out.");
   }
   const config = configPath(command);
   const lockFile = lockFileOf(config);
@@ -97,11 +93,7 @@ async function recordedCalls(
 ): Promise<ToolTraffic[] | undefined> {
   if (!upgrade) {
     const cause = "--traffic reads a project's audit, and this comparison is of no server in the config's lock.";
-    throw new InputError({
-      code: "no_effect",
-      cause,
-      fix: "name the project's config with -c, or compare against `lock`.",
-    });
+    throw noEffect(cause, "name the project's config with -c, or compare against `lock`.");
   }
   const [{ atAdminDesk }, { trafficOf }] = [await import("../desk.ts"), await import("../../release/traffic.ts")];
   let traffic: ToolTraffic[] | undefined;

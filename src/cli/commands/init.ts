@@ -9,6 +9,7 @@ import { visible } from "../../text/visible.ts";
 import { parseYamlFile } from "../../text/yaml-file.ts";
 import { EXIT } from "../exit.ts";
 import { checkReplaceable, ownScript, replaceEntries, snippet, variablesOf } from "../init/client-entry.ts";
+import type { ClientFile } from "../init/client-file.ts";
 import { configText } from "../init/config-text.ts";
 import { connect, environmentOf, type Connected } from "../init/connect.ts";
 import {
@@ -53,7 +54,7 @@ async function init(file: string, words: readonly string[], options: Options): P
   const sources = gatherSources(words, options);
   if (options.apply) checkReplaceable(sources.client, sources.drafts);
   note(visible(`Listing the tools of ${sources.drafts.map(({ name }) => name).join(", ")}…`));
-  mkdirSync(dirname(file), { recursive: true });
+  writing(file, () => mkdirSync(dirname(file), { recursive: true }));
   const connected = await connect(sources.drafts, file);
   const { reached, failed, lock } = connected;
   const leftOut = [...sources.skipped, ...failed].map(({ name, reason }) => ({ name, reason }));
@@ -71,8 +72,7 @@ async function init(file: string, words: readonly string[], options: Options): P
   noteIfTemporary(ownScript());
 
   const entry = snippet(file, reached, sources.client);
-  const backup = options.apply && sources.client ? replaceEntries(file, reached, sources.client) : undefined;
-  if (backup) note(visible(`Changed ${sources.client?.file}; the old one is ${backup}. Restart the client.`));
+  const backup = options.apply && sources.client ? apply(file, connected, sources.client) : undefined;
   if (options.json) {
     const variables = variablesOf(reached).map(({ name }) => name);
     printJson({
@@ -98,10 +98,27 @@ async function writeConfig(file: string, connected: Connected, trusted: boolean)
   const schema = pathToFileURL(join(dirname(ownScript()), "..", "pinlatch.schema.json")).href;
   const text = configText(connected, trusted, schema);
   await loadPolicy(parseYamlFile(text, file), { lock: connected.lock, env: environmentOf(connected.reached) });
+  writing(file, () => writeFileSync(file, text, { flag: "wx" }));
+}
+
+function writing(file: string, write: () => void): void {
   try {
-    writeFileSync(file, text, { flag: "wx" });
+    write();
   } catch (error) {
     const cause = `the config cannot be written: ${messageOf(error)}`;
     throw new InputError({ at: { file }, code: "unwritable", cause, fix: "check the folder and its permissions." });
+  }
+}
+
+/** Gives the backup's path. The config stands by now, so after a failure the entry is printed, as without `--apply`. */
+function apply(file: string, { reached }: Connected, client: ClientFile): string | undefined {
+  try {
+    const backup = replaceEntries(file, reached, client);
+    note(visible(`Changed ${client.file}; the old one is ${backup}. Restart the client.`));
+    return backup;
+  } catch (error) {
+    note(visible(`${client.file} could not be changed: ${messageOf(error)}`));
+    process.exitCode = EXIT.usage;
+    return undefined;
   }
 }

@@ -2,7 +2,6 @@ import type { Command } from "commander";
 import { openLedger } from "../../ledger/ledger.ts";
 import { LOCAL_CALLER } from "../../policy/caller.ts";
 import { loadSettings } from "../../policy/load.ts";
-import { InputError } from "../../text/problem.ts";
 import { visible } from "../../text/visible.ts";
 import { codeAuthOf, signOut } from "../../upstream/oauth/login.ts";
 import { deploymentLabel } from "../../upstream/status.ts";
@@ -10,7 +9,7 @@ import { findActor } from "../actor.ts";
 import { choose } from "../choose-server.ts";
 import { signIn } from "../login/sign-in.ts";
 import { openBrowser } from "../open-browser.ts";
-import { positiveInteger } from "../options.ts";
+import { badUsage, parsePort } from "../options.ts";
 import { configPath, note, print } from "../terminal.ts";
 
 /** A client that was registered by hand has a fixed redirect URI. */
@@ -32,11 +31,7 @@ export function define(command: Command): void {
     .argument("<server>", "its name in the config")
     .option("--deployment <name>", "which of its deployments; by default the first")
     .option("--as-caller", "with per_caller: sign in for the holder of PINLATCH_TOKEN, not for `lock` and `check`")
-    .option(
-      "--port <port>",
-      `where the browser comes back; with a client_id, ${REGISTERED_PORT} by default`,
-      positiveInteger,
-    )
+    .option("--port <port>", `where the browser comes back; with a client_id, ${REGISTERED_PORT} by default`, parsePort)
     .option("--no-browser", "only print the address")
     .option("--logout", "forget the tokens")
     .action(async (server: string, options: Options) => {
@@ -47,11 +42,7 @@ export function define(command: Command): void {
       const { clientId, perCaller } = codeAuthOf(deployment);
       if (options.asCaller && !perCaller) {
         const cause = `one sign-in to ${server} serves all callers.`;
-        throw new InputError({
-          code: "usage",
-          cause,
-          fix: "leave out --as-caller, or give its auth `per_caller: true`.",
-        });
+        throw badUsage(cause, "leave out --as-caller, or give its auth `per_caller: true`.");
       }
       const store = { ledger: openLedger(settings.ledger), settings: settings.ledger };
       const label = visible(deploymentLabel(deployment));

@@ -5,28 +5,28 @@ import { parseJson } from "../../json/json-text.ts";
 import { OPERATION_STATES, type Operation } from "../../ledger/operation-record.ts";
 import type { OperationFilter } from "../../ledger/operations.ts";
 import { atAdminDesk, decline, personAgrees } from "../desk.ts";
-import { fields, glimpse, localTime } from "../format.ts";
+import { fields, glimpse, localTime, toolboxLabel } from "../format.ts";
 import { positiveInteger } from "../options.ts";
 import { note, print, printJson, table } from "../terminal.ts";
 
-interface Json {
+interface Output {
   readonly json?: boolean;
 }
 
-interface Resolution extends Json {
+interface Resolution extends Output {
   readonly as: "done" | "not-done";
   readonly reason?: string;
 }
 
 function details(operation: Operation): string {
-  const { id, state, server, tool, toolbox, version } = operation;
+  const { id, state, server, tool } = operation;
   return fields({
     Operation: `${id} (${state})`,
     Tool: `${server}.${tool}`,
     Arguments: operation.arguments,
     Caller: operation.caller,
     Deployment: operation.deployment,
-    Toolbox: version === null ? toolbox : `${toolbox}, version ${version}`,
+    Toolbox: toolboxLabel(operation),
     Replay: operation.replay,
     "Key sent": operation.injected_key,
     Approval: operation.approval_id,
@@ -38,11 +38,13 @@ function details(operation: Operation): string {
   });
 }
 
-async function list({ ledger }: Desk, { json, ...filter }: OperationFilter & Json): Promise<void> {
+async function list({ ledger }: Desk, { json, ...filter }: OperationFilter & Output): Promise<void> {
   // The unknown ones come first, however old: they are what needs a person.
   const unknown = filter.state ? [] : await ledger.run("listOperations", { ...filter, state: "unknown" });
   const latest = await ledger.run("listOperations", filter);
-  const operations = [...unknown, ...latest.filter(({ id }) => !unknown.some((other) => other.id === id))];
+  const listed = new Set(unknown.map(({ id }) => id));
+  const operations = [...unknown, ...latest.filter(({ id }) => !listed.has(id))];
+  if (latest.length === filter.limit) note(`There may be more than these. Raise --limit, which is ${filter.limit}.`);
   if (json) return printJson(operations.map(publicOperation));
   if (operations.length === 0) return note("No write was found.");
   const rows = operations.map((each) => [
@@ -56,7 +58,7 @@ async function list({ ledger }: Desk, { json, ...filter }: OperationFilter & Jso
   print(table(["ID", "STARTED", "STATE", "CALLER", "TOOL", "ARGUMENTS"], rows));
 }
 
-async function show({ ledger }: Desk, id: string, { json }: Json): Promise<void> {
+async function show({ ledger }: Desk, id: string, { json }: Output): Promise<void> {
   const operation = await ledger.run("getOperation", id);
   if (!operation) decline("There is no such operation. `pinlatch ops list` shows their ids.");
   else if (json) printJson({ ...publicOperation(operation), answer: parseJson(operation.answer ?? "null") });

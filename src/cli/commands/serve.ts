@@ -66,7 +66,7 @@ async function serve(file: string, { http, toolbox }: Options): Promise<void> {
 function overStdio(relay: Relay, toolbox: string): Transport {
   const { stdin: input, stdout: output } = process;
   const server = new StdioServer(relay, { endpoint: { toolbox }, input, output, token: process.env.PINLATCH_TOKEN });
-  // Other commands just exit when their reader has gone. Running writes and child processes need an orderly end.
+  // Other commands go on when their reader has gone. This one has nobody left to serve, and ends in order.
   output.removeAllListeners("error").on("error", (error: Error) => {
     server.abort();
     input.destroy(error);

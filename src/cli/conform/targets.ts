@@ -6,7 +6,8 @@ import type { JsonObject } from "../../json/value.ts";
 import type { Deployment } from "../../policy/deployment.ts";
 import { inlineConfig, loadSettings } from "../../policy/load.ts";
 import type { LiveHost } from "../../release/conform/live.ts";
-import { InputError } from "../../text/problem.ts";
+import { deploymentsOf } from "../choose-server.ts";
+import { badUsage } from "../options.ts";
 
 export interface TargetOptions {
   readonly header?: readonly string[];
@@ -21,10 +22,6 @@ interface Named {
   readonly name: string;
   readonly kind: "url" | "file" | "command";
   readonly where: string;
-}
-
-function usage(cause: string, fix: string): InputError {
-  return new InputError({ code: "usage", cause, fix });
 }
 
 /** Quotes hold a word together. Nothing else of a shell applies. */
@@ -56,7 +53,7 @@ function headersFor(named: readonly Named[], lines: readonly string[]): Map<stri
       /^(?:([\w-]+)=)?([^\s:=]+):\s*(.*)$/s.exec(line) ?? [];
     const own = label === undefined ? undefined : headers.get(label);
     if (name === undefined || !own) {
-      throw usage(
+      throw badUsage(
         "a header has no name, or no URL to go to.",
         'write "Name: value", or with several URLs "LABEL=Name: value".',
       );
@@ -69,10 +66,8 @@ function headersFor(named: readonly Named[], lines: readonly string[]): Map<stri
 async function deploymentOf({ name, kind, where }: Named, server: JsonObject): Promise<Deployment> {
   const [command, ...args] = wordsOf(where);
   const reached = kind === "url" ? { url: where } : { command, args };
-  const { deployments } = await loadSettings(
-    inlineConfig({ version: 1, servers: { host: { ...server, ...reached } } }, name),
-  );
-  const [found] = [...deployments.values()].flatMap((each) => [...each.values()]) as [Deployment];
+  const config = inlineConfig({ version: 1, servers: { host: { ...server, ...reached } } }, name);
+  const [found] = deploymentsOf(await loadSettings(config)) as [Deployment];
   const { connection } = found;
   // A command runs as it would from the user's shell.
   const own = { cwd: process.cwd(), env: process.env as Record<string, string> };
@@ -83,9 +78,9 @@ export async function readTargets(texts: readonly string[], options: TargetOptio
   const { header = [], allowWrites = false, allowWritesOn = [], timeout } = options;
   const named = texts.map(read);
   const twice = named.find(({ name }, index) => named.findIndex((other) => other.name === name) < index);
-  if (twice) throw usage(`two hosts are called ${twice.name}.`, "label them, as in old=TARGET new=TARGET.");
+  if (twice) throw badUsage(`two hosts are called ${twice.name}.`, "label them, as in old=TARGET new=TARGET.");
   const stray = allowWritesOn.find((label) => !named.some(({ name, kind }) => name === label && kind !== "file"));
-  if (stray !== undefined) throw usage(`no running host is labelled ${stray}.`, `write it as ${stray}=TARGET.`);
+  if (stray !== undefined) throw badUsage(`no running host is labelled ${stray}.`, `write it as ${stray}=TARGET.`);
   const headers = headersFor(named, header);
   return Promise.all(
     named.map(async (target): Promise<Target> => {

@@ -25,7 +25,7 @@ export class Stage {
   #stopped = false;
 
   constructor() {
-    // `pinlatch demo | head` exits at once, with no time for `stop`.
+    // A fault ends the process with no time for `stop`.
     process.once("exit", () => {
       for (const child of this.#children) child.kill("SIGKILL");
       rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });

@@ -10,6 +10,7 @@ import { member } from "../../json/value.ts";
 import { InputError } from "../../text/problem.ts";
 import { MAX_FILE_BYTES, readText } from "../../text/read-text.ts";
 import { readYamlFile } from "../../text/yaml-file.ts";
+import { noEffect } from "../options.ts";
 
 /** Which server of a lock is meant: `#shop` or `#shop@v2` after the side's name. */
 export interface Selector {
@@ -46,11 +47,7 @@ export async function readSide(name: string, options: SideOptions): Promise<Side
   const side = await readSource(source, only, options);
   if (side.kind === "lock") return { ...side, only };
   if (only === undefined) return side;
-  throw new InputError({
-    code: "no_effect",
-    cause: `${source} is no lock, so it has no servers to choose from.`,
-    fix: `leave out #${only.server}.`,
-  });
+  throw noEffect(`${source} is no lock, so it has no servers to choose from.`, `leave out #${only.server}.`);
 }
 
 async function readSource(

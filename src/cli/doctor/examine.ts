@@ -3,6 +3,7 @@ import { headerDeclarations } from "../../mcp/headers.ts";
 import { MODERN } from "../../mcp/revisions.ts";
 import type { Deployment } from "../../policy/deployment.ts";
 import { InputError, UnreachableError } from "../../text/problem.ts";
+import { someOf } from "../../text/some-of.ts";
 import type { UpstreamStatus, Upstreams } from "../../upstream/upstream.ts";
 
 const NAMES_SHOWN = 10;
@@ -25,11 +26,6 @@ export interface Report {
   readonly stderr?: string;
 }
 
-function some(names: readonly string[]): string {
-  const more = names.length - NAMES_SHOWN;
-  return names.slice(0, NAMES_SHOWN).join(", ") + (more > 0 ? ` and ${more} more` : "");
-}
-
 function* againstLock(
   live: ServerContract,
   locked: ServerContract | undefined,
@@ -41,8 +37,9 @@ function* againstLock(
   }
   const added = [...live.tools.keys()].filter((name) => !locked.tools.has(name));
   if (drifted.length > 0)
-    yield { problem: `these tools changed or are gone, and are stopped: ${some(drifted)}`, fix: RELOCK };
-  if (added.length > 0) yield { problem: `these tools are new, and hidden from agents: ${some(added)}`, fix: RELOCK };
+    yield { problem: `these tools changed or are gone, and are stopped: ${someOf(drifted, NAMES_SHOWN)}`, fix: RELOCK };
+  if (added.length > 0)
+    yield { problem: `these tools are new, and hidden from agents: ${someOf(added, NAMES_SHOWN)}`, fix: RELOCK };
 }
 
 function* findings(

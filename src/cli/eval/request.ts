@@ -5,26 +5,26 @@ import type { EvalRequest } from "../../evals/evaluate.ts";
 import { needsMenu } from "../../evals/plan.ts";
 import { toolboxSubject } from "../../evals/subject.ts";
 import { readSuite } from "../../evals/suite/suite-file.ts";
-import { InputError } from "../../text/problem.ts";
 import { readText } from "../../text/read-text.ts";
 import { offlinePolicy, servedToolbox } from "../menu-source.ts";
+import { noEffect } from "../options.ts";
 import { MODEL_ONLY, type Options } from "./options.ts";
-
-function noEffect(cause: string, fix: string): never {
-  throw new InputError({ code: "no_effect", cause, fix });
-}
 
 /** What the command line asks for, with its files read. */
 export async function requestOf(file: string, config: string, options: Options): Promise<EvalRequest> {
   const { without = [], describe = {}, baseline } = options;
   const whatIf = without.length + Object.keys(describe).length > 0 ? { without, describe } : undefined;
   const stray = options.model === undefined && MODEL_ONLY.find((option) => options[option] !== undefined);
-  if (stray)
-    noEffect(`--${stray.replace(/[A-Z]/, "-$&").toLowerCase()} is for a model, and none is named.`, "add --model.");
-  if (options.maxDrop !== undefined && !baseline && !whatIf)
-    noEffect("--max-drop has nothing to compare with.", "add --baseline.");
-  if (options.menu && options.toolbox)
-    noEffect("--toolbox picks from the config, and --menu was given too.", "leave one out.");
+  if (stray) {
+    const flag = `--${stray.replace(/[A-Z]/, "-$&").toLowerCase()}`;
+    throw noEffect(`${flag} is for a model, and none is named.`, "add --model.");
+  }
+  if (options.maxDrop !== undefined && !baseline && !whatIf) {
+    throw noEffect("--max-drop has nothing to compare with.", "add --baseline.");
+  }
+  if (options.menu && options.toolbox) {
+    throw noEffect("--toolbox picks from the config, and --menu was given too.", "leave one out.");
+  }
 
   const suite = readSuite(file);
   const fromConfig = !options.menu && (options.toolbox !== undefined || needsMenu(suite));

@@ -3,7 +3,7 @@ import { constants, copyFileSync, realpathSync, writeFileSync } from "node:fs";
 import { applyEdits, modify } from "jsonc-parser";
 import { stringify as toToml } from "smol-toml";
 import { PLACEHOLDER } from "../../policy/config/variables.ts";
-import { InputError, messageOf } from "../../text/problem.ts";
+import { InputError } from "../../text/problem.ts";
 import { readText } from "../../text/read-text.ts";
 import type { ClientFile } from "./client-file.ts";
 import type { Cleaned, Variable } from "./variables.ts";
@@ -78,17 +78,7 @@ export function replaceEntries(config: string, servers: readonly Cleaned[], clie
   edit([...tablePath(client), "pinlatch"], entry(config, client, env));
   for (const { path } of servers) if (path) edit(path, undefined);
   const backup = `${client.file}.before-pinlatch-${Date.now()}`;
-  try {
-    copyFileSync(client.file, backup, constants.COPYFILE_EXCL);
-    writeFileSync(client.file, text);
-  } catch (error) {
-    const cause = `this file cannot be changed: ${messageOf(error)}`;
-    throw new InputError({
-      at: { file: client.file },
-      code: "unwritable",
-      cause,
-      fix: "paste the entry above yourself.",
-    });
-  }
+  copyFileSync(client.file, backup, constants.COPYFILE_EXCL);
+  writeFileSync(client.file, text);
   return backup;
 }

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
-import { InputError } from "../../text/problem.ts";
-import { readHeaders } from "../options.ts";
+import { badUsage, readHeaders } from "../options.ts";
 import { readClientFile, usualPlaces, type ClientFile } from "./client-file.ts";
 import { draftsOf, type Draft, type Skipped } from "./draft.ts";
 import { nameForCommand, nameForUrl, withConfigNames } from "./names.ts";
@@ -20,10 +19,6 @@ export interface Sources {
   readonly skipped: readonly Skipped[];
 }
 
-function usage(cause: string, fix: string): InputError {
-  return new InputError({ code: "usage", cause, fix });
-}
-
 /** The servers that the command line names, with no secret left in them. */
 export function gatherSources(words: readonly string[], options: SourceOptions): Sources {
   const client = options.from === undefined ? undefined : readClientFile(options.from);
@@ -32,21 +27,21 @@ export function gatherSources(words: readonly string[], options: SourceOptions):
   if (all.length > 0) return { client, drafts: withoutSecrets(withConfigNames(all), client?.project), skipped };
   if (client) {
     const reasons = skipped.map(({ name, reason }) => `${name}: ${reason}`).join("; ");
-    throw usage(
+    throw badUsage(
       `none of that file's servers can be taken over (${reasons}).`,
       "name a server with --url, or after --.",
     );
   }
   const found = [...usualPlaces()].filter(([, files]) => files.some((file) => existsSync(file)));
   const from = found.map(([name]) => name).join("|") || "CLIENT_CONFIG";
-  throw usage("init needs to know your servers.", `add --from ${from}, or --url URL, or -- COMMAND.`);
+  throw badUsage("init needs to know your servers.", `add --from ${from}, or --url URL, or -- COMMAND.`);
 }
 
 function typedDrafts([command, ...args]: readonly string[], { url, header, env, name }: SourceOptions): Draft[] {
-  if (header && url === undefined) throw usage("--header belongs to --url.", "add --url, or leave it out.");
-  if (env && command === undefined) throw usage("--env belongs to a command.", "add -- COMMAND, or leave it out.");
+  if (header && url === undefined) throw badUsage("--header belongs to --url.", "add --url, or leave it out.");
+  if (env && command === undefined) throw badUsage("--env belongs to a command.", "add -- COMMAND, or leave it out.");
   if (name !== undefined && (url === undefined) === (command === undefined)) {
-    throw usage("--name names one server.", "give it with either --url or a command.");
+    throw badUsage("--name names one server.", "give it with either --url or a command.");
   }
   const drafts: Draft[] = [];
   if (url !== undefined) drafts.push({ name: name ?? nameForUrl(url), reach: { url, headers: readHeaders(header) } });
@@ -61,7 +56,7 @@ function typedDrafts([command, ...args]: readonly string[], { url, header, env, 
 function readVariables(given: readonly string[] = []): Record<string, string> {
   const entries = given.map((pair) => {
     const [, name, value] = /^(\w+)(?:=(.*))?$/s.exec(pair) ?? [];
-    if (name === undefined) throw usage("--env names no variable.", "write --env NAME or --env NAME=value.");
+    if (name === undefined) throw badUsage("--env names no variable.", "write --env NAME or --env NAME=value.");
     return [name, value ?? `\${${name}}`] as const;
   });
   return Object.fromEntries(entries);

@@ -2,6 +2,7 @@ import type { Change } from "../../contract/diff/change.ts";
 import { diffLocks } from "../../contract/diff/diff.ts";
 import type { Lock } from "../../contract/lock.ts";
 import type { Settings } from "../../policy/settings.ts";
+import { deploymentsOf } from "../choose-server.ts";
 import { differences, type Difference } from "./differences.ts";
 import { survey, type Survey } from "./survey.ts";
 
@@ -14,8 +15,7 @@ export interface Inspection extends Survey {
 }
 
 export async function inspect(settings: Settings, before: Lock): Promise<Inspection> {
-  const deployments = [...settings.deployments.values()].flatMap((each) => [...each.values()]);
-  const found = await survey(deployments, before, settings.ledger);
+  const found = await survey(deploymentsOf(settings), before, settings.ledger);
   const all = differences(before, found.lock);
   const changes = before.size > 0 && all.length > 0 ? diffLocks(before, found.lock) : [];
   return { ...found, before, differences: all, changes };
