@@ -90,8 +90,8 @@ async function openApi(samples: readonly Sample[], readBack: (exported: object) 
   const meaning = ({ inputSchema, outputSchema, ...rest }: ToolDefinition): string =>
     pin({
       ...rest,
-      inputSchema: inlined({ type: "object", ...inputSchema }),
-      outputSchema: outputSchema && inlined(outputSchema),
+      inputSchema: inlined({ type: "object", ...inputSchema }, "keep"),
+      outputSchema: outputSchema && inlined(outputSchema, "keep"),
     }).digest;
   for (const { name, menu } of samples) {
     const exported = exportMenu(menu, "openapi");

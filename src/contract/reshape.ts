@@ -2,8 +2,8 @@
 import { isArray, isObject, type Json, type JsonObject } from "../json/value.ts";
 import { canonical } from "../json/write.ts";
 import { resolvePointer } from "../schema/pointer.ts";
-import { mapSubschemas } from "../schema/subschemas.ts";
-import { standalone } from "./standalone.ts";
+import { mapSubschemas, subschemasOf } from "../schema/subschemas.ts";
+import { standalone, type Notes } from "./standalone.ts";
 
 const PROSE = new Set(["title", "description"]);
 
@@ -28,31 +28,49 @@ export function omit(object: JsonObject, ...keys: readonly string[]): JsonObject
 }
 
 /** The schema with its own references written in place. Those that remain point into the root's `$defs`. */
-export function inlined(schema: JsonObject): JsonObject {
-  const bare = (part: JsonObject): JsonObject => omit(part, "$defs", "definitions");
-  return standalone(bare(schema), (ref) => {
-    const target = resolvePointer(schema, ref);
+export function inlined(schema: JsonObject, notes?: Notes): JsonObject {
+  const anchors = anchorsIn(schema, new Map());
+  const bare = (part: JsonObject): JsonObject => omit(part, "$defs", "definitions", "$anchor");
+  function resolve(ref: string): Json | undefined {
+    const target = anchors.get(ref) ?? resolvePointer(schema, ref);
     return isObject(target) ? bare(target) : target;
-  });
+  }
+  return standalone(bare(schema), resolve, notes);
+}
+
+/** The parts that have an `$anchor`, by the reference to it. */
+function anchorsIn(schema: JsonObject, found: Map<string, JsonObject>): Map<string, JsonObject> {
+  if (typeof schema.$anchor === "string") found.set(`#${schema.$anchor}`, schema);
+  for (const inner of subschemasOf(schema)) anchorsIn(inner, found);
+  return found;
 }
 
 /** Draft-07 tuples and dependencies as 2020-12 writes them. A schema without either comes back as it is. */
 export function modern(schema: JsonObject): JsonObject {
   let changed = false;
-  function visit(part: JsonObject): JsonObject {
-    const { items, additionalItems, dependencies } = (part = mapSubschemas(part, visit));
-    if (isArray(items)) {
-      changed = true;
-      part = omit({ ...part, prefixItems: items, items: additionalItems }, "additionalItems");
-    }
-    if (!isObject(dependencies)) return part;
-    changed = true;
-    const pick = (lists: boolean): JsonObject =>
-      Object.fromEntries(Object.entries(dependencies).filter(([, needed]) => isArray(needed) === lists));
-    return { ...omit(part, "dependencies"), dependentRequired: pick(true), dependentSchemas: pick(false) };
+  function visit(written: JsonObject): JsonObject {
+    const part = mapSubschemas(written, visit);
+    const respelled = withDependents(withPrefixItems(part));
+    changed ||= respelled !== part;
+    return respelled;
   }
   const converted = visit(schema);
   return changed ? omit(converted, "$schema") : schema;
+}
+
+function withPrefixItems(part: JsonObject): JsonObject {
+  const { items, additionalItems } = part;
+  return isArray(items) ? omit({ ...part, prefixItems: items, items: additionalItems }, "additionalItems") : part;
+}
+
+function withDependents(part: JsonObject): JsonObject {
+  if (!isObject(part.dependencies)) return part;
+  const entries = Object.entries(part.dependencies);
+  return {
+    ...omit(part, "dependencies"),
+    dependentRequired: Object.fromEntries(entries.filter(([, needed]) => isArray(needed))),
+    dependentSchemas: Object.fromEntries(entries.filter(([, needed]) => !isArray(needed))),
+  };
 }
 
 /** The parts of an `allOf` as one schema. It stays as it is where the parts disagree, or one of several is closed. */

@@ -1,6 +1,6 @@
-import { isObject, type Json, type JsonObject } from "../json/value.ts";
-import { stringify } from "../json/write.ts";
-import { mapSubschemas } from "../schema/subschemas.ts";
+import { isObject, member, type Json, type JsonObject } from "../json/value.ts";
+import { canonical, stringify } from "../json/write.ts";
+import { mapSubschemas, subschemasOf } from "../schema/subschemas.ts";
 
 /** A definition this short, with no references of its own, is repeated wherever it is used. */
 const SHORT = 600;
@@ -15,20 +15,29 @@ const NEIGHBOURLY = /properties$|items$|contains$|^(if|then|else)$/i;
 export type Resolve = (ref: string) => Json | undefined;
 
 /**
+ * What becomes of a definition's note, such as its description, where the reference to it has another. An author who
+ * writes one there means it to replace the first. A rewrite of a finished schema must keep both: a model reads both.
+ */
+export type Notes = "replace" | "keep";
+
+/**
  * The schema with the shared definitions that it uses taken in, since a tool's schema travels alone. They are written
  * in place, which every platform reads, unless that would repeat a large one or never end: those go under `$defs`.
  */
-export function standalone(schema: JsonObject, resolve: Resolve): JsonObject {
+export function standalone(schema: JsonObject, resolve: Resolve, notes: Notes = "replace"): JsonObject {
   const uses = countUses(schema, resolve);
   const own = isObject(schema.$defs) ? Object.keys(schema.$defs) : [];
   const taken = new Set(own);
   const kept = new Map<string, string>();
 
   function keep(ref: string): string {
-    let name = kept.get(ref) ?? ref.slice(ref.lastIndexOf("/") + 1).replace(/[^\w.-]/g, "_");
-    if (!kept.has(ref)) while (taken.has(name)) name += "_";
-    taken.add(name);
-    kept.set(ref, name);
+    let name = kept.get(ref);
+    if (name === undefined) {
+      name = ref.slice(ref.lastIndexOf("/") + 1).replace(/[^\w.-]/g, "_");
+      while (taken.has(name)) name += "_";
+      taken.add(name);
+      kept.set(ref, name);
+    }
     return `#/$defs/${name}`;
   }
 
@@ -40,7 +49,7 @@ export function standalone(schema: JsonObject, resolve: Resolve): JsonObject {
     if (!isObject(target)) return target === false ? { not: {} } : beside;
     const inPlace = isRoot || uses.get(ref) === 1 || isShort(target);
     if (!inPlace || depth > MAX_INLINE_DEPTH) return { $ref: keep(ref), ...beside };
-    return merge(expand(target, depth + 1, isRoot), beside);
+    return merge(expand(target, depth + 1, isRoot), beside, notes);
   }
 
   const root = expand(schema, 0, true);
@@ -54,7 +63,7 @@ export function standalone(schema: JsonObject, resolve: Resolve): JsonObject {
 /** Every `$ref` in a schema, without following any. */
 export function referencesIn(schema: JsonObject, found: string[] = []): string[] {
   if (typeof schema.$ref === "string") found.push(schema.$ref);
-  mapSubschemas(schema, (inner) => referencesIn(inner, found).length);
+  for (const inner of subschemasOf(schema)) referencesIn(inner, found);
   return found;
 }
 
@@ -74,8 +83,12 @@ function isShort(definition: JsonObject): boolean {
   return text.length <= SHORT && !text.includes('"$ref"');
 }
 
-function merge(target: JsonObject, beside: JsonObject): JsonObject {
-  const clashes = Object.keys(beside).some((key) => !NOTES.has(key) && (key in target || NEIGHBOURLY.test(key)));
+function merge(target: JsonObject, beside: JsonObject, notes: Notes): JsonObject {
+  const clashes = Object.entries(beside).some(([key, value = null]) => {
+    const own = member(target, key);
+    if (!NOTES.has(key)) return own !== undefined || NEIGHBOURLY.test(key);
+    return notes === "keep" && own !== undefined && canonical(own) !== canonical(value);
+  });
   return clashes
     ? { type: target.type, ...beside, allOf: [target, ...[beside.allOf ?? []].flat()] }
     : { ...target, ...beside };

@@ -187,3 +187,29 @@ test.for([
   const { code, stderr } = await conform([...args], files);
   expect([code, stderr]).toEqual([2, expect.stringMatching(message)]);
 });
+
+test("an export to OpenAPI keeps every note of a schema, and its key is no argument", async () => {
+  const Block = { type: "object", description: "A block.", default: {}, properties: { name: { type: "string" } } };
+  const Pair = { type: "object", description: "Two blocks.", properties: { first: { $ref: "#/$defs/Block" } } };
+  const to = (name: string, notes: object) => ({ $ref: `#/$defs/${name}`, ...notes });
+  const named = (description: string) => ({ description, properties: { name: { description } } });
+  const schemas = [
+    { properties: { block: to("Block", { description: "The block to add." }) }, $defs: { Block } },
+    { properties: { block: to("Block", { default: { name: "a" } }) }, $defs: { Block } },
+    { properties: { a: to("Pair", { description: "Old." }), b: to("Pair", {}) }, $defs: { Block, Pair } },
+    { ...to("Block", { description: "The whole input." }), $defs: { Block } },
+    { allOf: [named("One."), named("Another.")] },
+    { properties: { block: { $ref: "#block" } }, $defs: { Block: { $anchor: "block", ...Block } } },
+  ].map((schema) => ({ type: "object", ...schema }));
+  const tools = schemas.map((schema, index) => ({ name: `t${index}`, inputSchema: schema, outputSchema: schema }));
+  const cwd = folder({
+    "menu.json": JSON.stringify(tools),
+    "keyed.yaml": "tools: { pay: { description: Pays., replay: { key_header: X-Request-Id } } }",
+  });
+
+  for (const menu of ["menu.json", "keyed.yaml"]) {
+    await pinlatch(["export", menu, "--to", "openapi", "-o", "api.json"], { cwd });
+    const { stdout } = await pinlatch(["conform", menu, "api.json", "--json"], { cwd });
+    expect(JSON.parse(stdout).hosts).toMatchObject([{ score: 100, findings: [] }]);
+  }
+});

@@ -218,3 +218,26 @@ test("a description cannot choose where credentials go", async () => {
   const cwd = folder({ "api.yaml": `${ORDERS}servers: [{ url: "${url}" }]\n`, "pinlatch.yaml": config });
   expect(await pinlatch(["lock"], { cwd })).toMatchObject({ code: 2, stderr: expect.stringContaining(`url: ${url}`) });
 });
+
+test.for([
+  ["a bound contract", "contract: contract.yaml", ["/get_order", "/get_customer"]],
+  ["a bound contract", "contract: contract.yaml", ['"post"', '"get"']],
+  ["an exported description", "operations: [get_order]", ["/get_order", "/get_customer"]],
+] as const)("with %s (%s), an operation that moves (%j) is drift", async ([, setting, [from, to]]) => {
+  const api = await startApi(reply(200, "{}"));
+  const cwd = folder({
+    "contract.yaml": "tools: { get_order: { description: Gets., effect: read } }",
+    "pinlatch.yaml": `version: 1\nservers:\n  shop: { openapi: api.json, url: "${api.url}", ${setting} }\n`,
+  });
+  const description = JSON.stringify(exportMenu(readMenu(join(cwd, "contract.yaml")), "openapi").document);
+  writeFileSync(join(cwd, "api.json"), description);
+  expect((await pinlatch(["lock"], { cwd })).code).toBe(0);
+
+  writeFileSync(join(cwd, "api.json"), description.replace(from, to));
+
+  expect(await pinlatch(["call", "get_order", "{}"], { cwd })).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("CONTRACT_DRIFT"),
+  });
+  expect(api.received).toEqual([]);
+});

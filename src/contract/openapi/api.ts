@@ -10,6 +10,8 @@ import { deriver } from "./derive.ts";
 import { readDescription, serverUrl, textOf, TOOL_EXTENSION, Unsupported, type Operation } from "./description.ts";
 import type { Route } from "./route.ts";
 
+const MAX_PROBLEMS = 20;
+
 export interface ApiOptions {
   /** Patterns of the operations that become tools. Without them, all do. */
   readonly operations?: readonly string[];
@@ -63,29 +65,28 @@ export function describeApi(source: YamlFile, options: ApiOptions): Api {
   }
 
   const { contract } = options;
+  const byName = new Map([
+    ...[...names].map(([operation, name]) => [name, operation] as const),
+    ...operations.map((operation) => [operation.id, operation] as const),
+  ]);
   for (const tool of contract?.tools ?? []) {
     const id = textOf(member(options.bind, tool.name)) ?? tool.name;
-    const operation = operations.find((one) => one.id === id) ?? operations.find((one) => names.get(one) === id);
+    const operation = byName.get(id);
     if (operation) add(operation, tool.name, true, (route) => bind(route, tool, contract?.behaviours?.get(tool.name)));
-    else
-      report(
-        "unknown_operation",
-        `no operation is called "${id}".`,
-        nearOperation(id, operations, `name the operation of ${tool.name} under \`bind\`.`),
-      );
+    else if (problems.length < MAX_PROBLEMS) {
+      const fix = nearOperation(id, operations, `name the operation of ${tool.name} under \`bind\`.`);
+      report("unknown_operation", `no operation is called "${id}".`, fix);
+    }
   }
   for (const [operation, isNamed] of choose(names, contract ? [] : options.operations, report)) {
     add(operation, names.get(operation) ?? operation.id, isNamed);
   }
   if (problems.length === 0) nameErrors(routes, options, report);
   if (problems.length === 0 && routes.size === 0) {
-    report(
-      "no_operations",
-      `no operation can be a tool${skipped[0] ? `; for ${skipped[0].id}, ${skipped[0].reason}` : ""}.`,
-      "check its `paths`.",
-    );
+    const example = skipped[0] ? `; for ${skipped[0].id}, ${skipped[0].reason}` : "";
+    report("no_operations", `no operation can be a tool${example}.`, "check its `paths`.");
   }
-  if (problems.length > 0) throw new InputError(...problems.slice(0, 20));
+  if (problems.length > 0) throw new InputError(...problems.slice(0, MAX_PROBLEMS));
 
   const own = { name: textOf(member(root.info, "title")), version: textOf(member(root.info, "version")) };
   const menu = {
@@ -99,11 +100,8 @@ export function describeApi(source: YamlFile, options: ApiOptions): Api {
 
 /** Made from all operations, so that choosing more of them renames none. */
 function toolNames(operations: readonly Operation[]): Map<Operation, string> {
-  const fitted = fitNames(
-    operations.map(({ id }) => id),
-    /^(?=[\d-])|[^\w-]/g,
-    64,
-  );
+  const ids = operations.map(({ id }) => id);
+  const fitted = fitNames(ids, /^(?=[\d-])|[^\w-]/g, 64);
   return new Map(operations.map((one) => [one, (!one.fields[TOOL_EXTENSION] && fitted.get(one.id)) || one.id]));
 }
 
@@ -120,11 +118,8 @@ function choose(
     const matches = wildcard(pattern);
     const found = all.filter((operation) => matches(operation.id) || matches(names.get(operation) ?? ""));
     if (found.length === 0) {
-      report(
-        "unknown_operation",
-        `no operation matches "${pattern}".`,
-        nearOperation(pattern, all, "correct it under `operations`."),
-      );
+      const fix = nearOperation(pattern, all, "correct it under `operations`.");
+      report("unknown_operation", `no operation matches "${pattern}".`, fix);
     }
     for (const operation of found) chosen.set(operation, chosen.get(operation) === true || !pattern.includes("*"));
   }
@@ -132,10 +127,8 @@ function choose(
 }
 
 function nearOperation(id: string, operations: readonly Operation[], fix: string): string {
-  const near = nearest(
-    id,
-    operations.map((operation) => operation.id),
-  );
+  const ids = operations.map((operation) => operation.id);
+  const near = nearest(id, ids);
   return near ? `${fix} The nearest is "${near}".` : fix;
 }
 
@@ -147,19 +140,13 @@ function nameErrors(routes: Map<string, Route>, options: ApiOptions, report: Rep
   for (const [name, statusErrors] of Object.entries(options.errors ?? {})) {
     const route = routes.get(name);
     if (!route) {
-      report(
-        "unknown_tool",
-        `\`errors\` names ${name}, which is not a tool of this API.`,
-        "correct or remove that entry.",
-      );
+      const cause = `\`errors\` names ${name}, which is not a tool of this API.`;
+      report("unknown_tool", cause, "correct or remove that entry.");
       continue;
     }
     for (const code of Object.values(statusErrors).filter((one) => bound.has(name) && !route.errors.has(one))) {
-      report(
-        "unknown_error",
-        `the contract does not give ${name} the error ${code}.`,
-        "add it there, or correct `errors`.",
-      );
+      const cause = `the contract does not give ${name} the error ${code}.`;
+      report("unknown_error", cause, "add it there, or correct `errors`.");
     }
     routes.set(name, { ...route, statusErrors });
   }

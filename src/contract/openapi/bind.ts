@@ -2,7 +2,7 @@ import { propertiesOf, requiredOf } from "../reshape.ts";
 import type { Behaviour, ToolDefinition } from "../tool.ts";
 import { listedErrors } from "../named-errors.ts";
 import { Unsupported } from "./description.ts";
-import type { Body, Parameter, Route } from "./route.ts";
+import { withOperation, type Body, type Parameter, type Route } from "./route.ts";
 
 /**
  * Puts a contract's tool in the place of an operation's own. An argument fills the parameter of its name, in any case
@@ -28,7 +28,7 @@ export function bind(route: Route, tool: ToolDefinition, behaviour: Behaviour | 
   const properties = Object.keys(propertiesOf(tool.outputSchema));
   return {
     ...route,
-    tool,
+    tool: withOperation(tool, route),
     parameters,
     body: bindBody(route.body, names, rest, required),
     wrapsResult: route.wrapsResult && properties.length === 1 && properties[0] === "result",

@@ -5,7 +5,7 @@ import type { ToolDefinition } from "../tool.ts";
 import { serverUrl, textOf, TOOL_EXTENSION, Unsupported, type Description, type Operation } from "./description.ts";
 import { inputSchemaOf, inputsOf } from "./inputs.ts";
 import { outputsOf } from "./outputs.ts";
-import type { Route } from "./route.ts";
+import { OPERATION_KEY, withOperation, type Route } from "./route.ts";
 import { Schemas } from "./schemas.ts";
 
 /** Makes the tool for an operation, or throws `Unsupported`. */
@@ -21,20 +21,18 @@ export function deriver(description: Description, supplied: ReadonlySet<string>)
     const { method, fields } = operation;
     const exported = isObject(fields[TOOL_EXTENSION]) ? fields[TOOL_EXTENSION] : undefined;
     checkAddress(operation, root);
-    const inputs = inputsOf(root, operation, exported ? verbatim : request, supplied);
-    const { schema: outputSchema, ...outputs } = outputsOf(root, operation, exported ? verbatim : response);
-    const tool = omit(
-      {
-        ...(exported ? { title: fields.summary, description: fields.description, ...exported } : wordsFor(operation)),
-        inputSchema: (exported ? verbatim : request).finish(inputSchemaOf(inputs)),
-        outputSchema,
-      },
-      "name",
-    );
-    const named: ToolDefinition = { name, ...tool };
+    const [inputSide, outputSide] = exported ? [verbatim, verbatim] : [request, response];
+    const inputs = inputsOf(root, operation, inputSide, supplied);
+    const { schema: outputSchema, ...outputs } = outputsOf(root, operation, outputSide);
+    const words = exported
+      ? { title: fields.summary, description: fields.description, ...exported }
+      : wordsFor(operation);
+    const inputSchema = inputSide.finish(inputSchemaOf(inputs));
+    const defined: ToolDefinition = { name, ...omit({ ...words, inputSchema, outputSchema }, "name") };
     // Some descriptions tell apart operations on one path by a fragment, which is never sent.
     const path = operation.path.replace(/#.*/s, "");
-    return { tool: named, method, path, ...inputs, ...outputs, errors: listedErrors(named), statusErrors: {} };
+    const tool = exported ? withOperation(defined, { method, path }) : defined;
+    return { tool, method, path, ...inputs, ...outputs, errors: listedErrors(tool), statusErrors: {} };
   };
 }
 
@@ -63,7 +61,6 @@ function wordsFor({ method, path, fields }: Operation): JsonObject {
       destructiveHint: !reads,
       idempotentHint: reads || method === "PUT" || method === "DELETE",
     },
-    // In the lock, this makes it drift when a tool keeps its arguments but starts to do something else.
-    _meta: { "pinlatch/operation": `${method} ${path}` },
+    _meta: { [OPERATION_KEY]: `${method} ${path}` },
   };
 }

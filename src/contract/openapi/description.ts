@@ -6,6 +6,8 @@ import { listOf, omit } from "../reshape.ts";
 
 /** On an operation that `export` wrote: the tool's fields for which OpenAPI has no word. Its schemas are verbatim. */
 export const TOOL_EXTENSION = "x-mcp-tool";
+/** On a header that `export` wrote: it carries the idempotency key, whatever its name, and so is no argument. */
+export const KEY_EXTENSION = "x-mcp-key";
 
 const METHODS = ["get", "put", "post", "delete", "patch", "head", "options"];
 const MAX_REFERENCE_CHAIN = 32;

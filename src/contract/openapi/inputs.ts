@@ -1,7 +1,7 @@
 // An operation's parameters and body, as the arguments of a tool.
 import { isObject, member, type JsonObject } from "../../json/value.ts";
 import { omit, propertiesOf, requiredOf, listOf, typesOf } from "../reshape.ts";
-import { follow, isJsonType, textOf, Unsupported, type Operation } from "./description.ts";
+import { follow, isJsonType, KEY_EXTENSION, textOf, Unsupported, type Operation } from "./description.ts";
 import type { Body, Parameter, Style } from "./route.ts";
 import type { Schemas } from "./schemas.ts";
 
@@ -58,7 +58,8 @@ export function inputsOf(
     const header = parameter.in === "header" ? (textOf(parameter.name) ?? "").toLowerCase() : "";
     if (RESERVED_HEADER.test(header) || supplied.has(parameter.in === "cookie" ? "cookie" : header)) continue;
     if (parameter.in === "query" && supplied.has(`?${textOf(parameter.name)?.toLowerCase()}`)) continue;
-    if (!KEY_HEADER.test(header)) parameters.push(parameterOf(parameter, schemas, taken));
+    const isKey = KEY_HEADER.test(header) || (header !== "" && parameter[KEY_EXTENSION] === true);
+    if (!isKey) parameters.push(parameterOf(parameter, schemas, taken));
     else if (parameter.required === true) requiredKeyHeader = header;
   }
   return { parameters, body: bodyOf(follow(root, operation.fields.requestBody), schemas, taken), requiredKeyHeader };

@@ -1,7 +1,9 @@
-import { isObject, member, type JsonObject } from "../../json/value.ts";
+import { isObject, member, type Json, type JsonObject } from "../../json/value.ts";
 import { canonical } from "../../json/write.ts";
 import { follow, isJsonType, type Operation } from "./description.ts";
 import type { Schemas } from "./schemas.ts";
+
+const PLAIN_JSON = "application/json";
 
 export interface Outputs {
   readonly accept: string;
@@ -15,18 +17,8 @@ export function outputsOf(root: JsonObject, { fields, method }: Operation, schem
     .filter(([status]) => status.startsWith("2"))
     .map(([, response]) => follow(root, response).content)
     .map((content) => (isObject(content) ? content : {}));
-  const offered = [...new Set(contents.flatMap((content) => Object.keys(content)))];
-  const jsonTypes = offered.filter(isJsonType);
-  const accept =
-    (jsonTypes.includes("application/json") ? ["application/json"] : jsonTypes.length > 0 ? jsonTypes : offered).join(
-      ", ",
-    ) || "*/*";
-  const written = contents.map((content) => {
-    const type = Object.hasOwn(content, "application/json")
-      ? "application/json"
-      : Object.keys(content).find(isJsonType);
-    return type === undefined ? undefined : member(content[type], "schema");
-  });
+  const accept = acceptOf([...new Set(contents.flatMap((content) => Object.keys(content)))]);
+  const written = contents.map(jsonSchemaOf);
   if (method === "HEAD" || written.length === 0 || !written.every(isObject)) return { accept, wrapsResult: false };
 
   const forms = [...new Map(written.map((schema) => [canonical(schema), schemas.convert(schema)])).values()];
@@ -35,4 +27,15 @@ export function outputsOf(root: JsonObject, { fields, method }: Operation, schem
   const whole = wrapsResult ? { properties: { result }, required: ["result"] } : result;
   const schema = schemas.finishIfSmall(whole);
   return { accept, schema: schema && { type: "object", ...schema }, wrapsResult: wrapsResult && schema !== undefined };
+}
+
+function acceptOf(offered: readonly string[]): string {
+  if (offered.includes(PLAIN_JSON)) return PLAIN_JSON;
+  const jsonTypes = offered.filter(isJsonType);
+  return (jsonTypes.length > 0 ? jsonTypes : offered).join(", ") || "*/*";
+}
+
+function jsonSchemaOf(content: JsonObject): Json | undefined {
+  const type = Object.hasOwn(content, PLAIN_JSON) ? PLAIN_JSON : Object.keys(content).find(isJsonType);
+  return type === undefined ? undefined : member(content[type], "schema");
 }

@@ -1,6 +1,24 @@
 import type { JsonObject } from "../../json/value.ts";
 import type { NamedError, ToolDefinition } from "../tool.ts";
 
+/** Under this key of its `_meta`, a tool names its method and path. The lock pins that, so a move is drift. */
+export const OPERATION_KEY = "pinlatch/operation";
+
+/** Where `export` puts a tool, as a POST. */
+export function exportedPath(name: string): string {
+  // Half of a surrogate pair has no encoding.
+  return `/${encodeURIComponent(name.replace(/\p{Cs}/gu, "_"))}`;
+}
+
+/**
+ * A tool that was defined apart from its operation, with that operation named. The place that `export` gives it goes
+ * without saying, so that a contract has the same definitions there as on an MCP server.
+ */
+export function withOperation(tool: ToolDefinition, { method, path }: Pick<Route, "method" | "path">): ToolDefinition {
+  if (method === "POST" && path === exportedPath(tool.name)) return tool;
+  return { ...tool, _meta: { ...tool._meta, [OPERATION_KEY]: `${method} ${path}` } };
+}
+
 /** How a value is written into a path, query, header, cookie or form. */
 export interface Style {
   readonly name: string;

@@ -8,6 +8,9 @@ import { follow, target, type Description } from "./description.ts";
 /** An output schema that draws in more shared definitions is left out: in some APIs each one reaches all the rest. */
 export const MAX_OUTPUT_DEFINITIONS = 100;
 
+/** How far `open` follows references and `allOf`, which may lead in a circle. */
+const MAX_OPEN_DEPTH = 8;
+
 /** OpenAPI's own keywords, and those that would change what a `$ref` means once a schema is moved. */
 const FOREIGN = /^(x-.*|nullable|discriminator|xml|externalDocs|example|\$id|\$schema)$/;
 
@@ -42,20 +45,25 @@ export class Schemas {
   /** A converted schema with its own keywords in view: what it refers to, and its `allOf`, taken in where they can be. */
   open(schema: JsonObject, depth = 0): JsonObject {
     const { $ref, allOf, ...own } = schema;
-    if (($ref === undefined && allOf === undefined) || depth > 8) return schema;
+    if (this.#side === "verbatim" && own.type === "object") return schema;
+    if (($ref === undefined && allOf === undefined) || depth > MAX_OPEN_DEPTH) return schema;
     const parts = [...(typeof $ref === "string" ? [this.#resolve($ref)] : []), ...listOf(allOf)];
     return mergeAllOf({ ...own, allOf: parts.map((part) => (isObject(part) ? this.open(part, depth + 1) : part)) });
   }
 
   finish(schema: JsonObject): JsonObject {
-    return standalone(schema, (ref) => this.#resolve(ref));
+    return standalone(schema, (ref) => this.#resolve(ref), this.#side === "verbatim" ? "keep" : "replace");
   }
 
   /** Like {@link finish}, but gives nothing past {@link MAX_OUTPUT_DEFINITIONS}. */
   finishIfSmall(schema: JsonObject): JsonObject | undefined {
+    if (this.#side === "verbatim") return this.finish(schema);
     const used = new Set<string>();
-    const isSmall = (): boolean => used.size <= MAX_OUTPUT_DEFINITIONS || this.#side === "verbatim";
-    const finished = standalone(schema, (ref) => (used.add(ref), isSmall() ? this.#resolve(ref) : undefined));
+    const isSmall = (): boolean => used.size <= MAX_OUTPUT_DEFINITIONS;
+    const finished = standalone(schema, (ref) => {
+      used.add(ref);
+      return isSmall() ? this.#resolve(ref) : undefined;
+    });
     return isSmall() ? finished : undefined;
   }
 

@@ -4,7 +4,8 @@ import { mapSubschemas } from "../../schema/subschemas.ts";
 import { listedErrors, NEXT_STEPS } from "../named-errors.ts";
 import { inlined, modern, omit } from "../reshape.ts";
 import type { Behaviour, Menu, ToolDefinition } from "../tool.ts";
-import { TOOL_EXTENSION } from "./description.ts";
+import { KEY_EXTENSION, TOOL_EXTENSION } from "./description.ts";
+import { exportedPath } from "./route.ts";
 
 const INVALID_INPUT = failure("The arguments do not fit the schema.", { type: "string" });
 
@@ -15,9 +16,7 @@ export function writeDescription(
 ): { document: JsonObject; operations: JsonObject[] } {
   const components = new Components();
   const operations = menu.tools.map((tool) => operationOf(tool, menu.behaviours?.get(tool.name), components));
-  const paths = menu.tools.map(
-    ({ name }, index) => [`/${encodeURIComponent(name)}`, { post: operations[index] }] as const,
-  );
+  const paths = menu.tools.map(({ name }, index) => [exportedPath(name), { post: operations[index] }] as const);
   const document = omit({
     openapi: "3.1.0",
     info: { title: menu.name ?? "Tools", version: menu.version ?? "0" },
@@ -38,6 +37,7 @@ function operationOf(tool: ToolDefinition, behaviour: Behaviour | undefined, com
     in: "header",
     description: "The same key again returns the first answer, and acts no more.",
     schema: { type: "string" },
+    [KEY_EXTENSION]: true,
   };
   return omit({
     operationId: name,
@@ -79,23 +79,33 @@ class Components {
   readonly schemas = new Map<string, Json>();
   /** The suffix that each set of definitions got, by its text. Tools with the same set share it. */
   readonly #suffixes = new Map<string, string>();
+  #lastNumber = 1;
 
   take(written: JsonObject): JsonObject {
-    const { $defs: definitions, ...schema } = inlined(modern(written));
+    const { $defs: definitions, ...schema } = inlined(modern(written), "keep");
     if (!isObject(definitions)) return schema;
-    const text = canonical(definitions);
-    let suffix = this.#suffixes.get(text) ?? "";
-    for (let count = 2; !this.#suffixes.has(text); count += 1) {
-      if (Object.keys(definitions).some((name) => this.schemas.has(name + suffix))) suffix = `_${count}`;
-      else this.#suffixes.set(text, suffix);
-    }
+    const suffix = this.#suffixOf(definitions);
     function repoint(part: JsonObject): JsonObject {
       const moved = mapSubschemas(part, repoint);
       if (typeof part.$ref !== "string" || !part.$ref.startsWith("#/$defs/")) return moved;
       return { ...moved, $ref: part.$ref.replace("#/$defs/", "#/components/schemas/") + suffix };
     }
-    for (const [name, part] of Object.entries(definitions))
+    for (const [name, part] of Object.entries(definitions)) {
       if (isObject(part)) this.schemas.set(name + suffix, repoint(omit(part, "$id", "$schema")));
+    }
     return repoint(omit(schema, "$id"));
+  }
+
+  #suffixOf(definitions: JsonObject): string {
+    const text = canonical(definitions);
+    const known = this.#suffixes.get(text);
+    if (known !== undefined) return known;
+    let suffix = "";
+    while (Object.keys(definitions).some((name) => this.schemas.has(name + suffix))) {
+      this.#lastNumber += 1;
+      suffix = `_${this.#lastNumber}`;
+    }
+    this.#suffixes.set(text, suffix);
+    return suffix;
   }
 }
