@@ -6,7 +6,7 @@ import { stringify } from "../json/write.ts";
 import { InputError, messageOf } from "../text/problem.ts";
 import { readText } from "../text/read-text.ts";
 import type { Lock, Pinned, ServerContract } from "./lock.ts";
-import { pin } from "./pin.ts";
+import { pin, pinLater } from "./pin.ts";
 import type { ToolDefinition } from "./tool.ts";
 
 const LOCK_VERSION = 1;
@@ -30,7 +30,7 @@ export function readLock(file: string, options?: LockOptions): Lock {
 }
 
 export function parseLock(text: string, file: string, options: LockOptions = {}): Lock {
-  const root = new Part(file, [], parseText(text, file));
+  const root = new Part(file, parseText(text, file));
   const version = member(root.value, "lockVersion");
   if (typeof version === "number" && version > LOCK_VERSION) {
     const cause = `this lock has format ${version}, and this pinlatch reads format ${LOCK_VERSION}.`;
@@ -96,19 +96,13 @@ function readPinned(part: Part, name: string, { lazyDigests }: LockOptions): Pin
   const place = part.at("definition");
   const definition = place.object() as ToolDefinition;
   const unusable = part.optional("unusable")?.text();
-  let digest: string | undefined;
-  const pinned = {
-    get digest(): string {
-      return (digest ??= pin(definition).digest);
-    },
-    definition,
-    ...(unusable !== undefined && { unusable }),
-  };
-  if (!lazyDigests && pinned.digest !== part.at("digest").text()) {
+  const digest = lazyDigests ? undefined : pin(definition).digest;
+  if (digest !== undefined && digest !== part.at("digest").text()) {
     throw place.fault("does not fit its digest, so it was edited or badly merged", "lock_edited");
   }
   if (definition.name !== name) throw place.fault("has another name", "lock_edited");
-  return pinned;
+  const pinned = digest === undefined ? pinLater(definition) : { digest, definition };
+  return unusable === undefined ? pinned : Object.assign(pinned, { unusable });
 }
 
 function writeContract(contract: ServerContract): JsonObject {
@@ -140,22 +134,23 @@ function byName<T>(items: ReadonlyMap<string, T>, write: (item: T) => Json): Jso
 /** A part of the lock that knows where it stands, so that an error can say. */
 class Part {
   readonly #file: string;
-  readonly #path: JsonPath;
   readonly value: Json | undefined;
+  readonly #parent: Part | undefined;
+  readonly #key: string;
 
-  constructor(file: string, path: JsonPath, value: Json | undefined) {
+  constructor(file: string, value: Json | undefined, parent?: Part, key = "") {
     this.#file = file;
-    this.#path = path;
     this.value = value;
+    this.#parent = parent;
+    this.#key = key;
   }
 
   at(key: string): Part {
-    return new Part(this.#file, [...this.#path, key], member(this.object(), key));
+    return new Part(this.#file, member(this.object(), key), this, key);
   }
 
   optional(key: string): Part | undefined {
-    const part = this.at(key);
-    return part.value === undefined ? undefined : part;
+    return Object.hasOwn(this.object(), key) ? this.at(key) : undefined;
   }
 
   object(): JsonObject {
@@ -173,7 +168,11 @@ class Part {
   }
 
   fault(what: string, code = "bad_lock"): InputError {
-    const cause = `${formatPath(this.#path) || "the lock"} ${what}.`;
+    const cause = `${formatPath(this.#path()) || "the lock"} ${what}.`;
     return new InputError({ at: { file: this.#file }, code, cause, fix: RESTORE });
+  }
+
+  #path(): JsonPath {
+    return this.#parent ? [...this.#parent.#path(), this.#key] : [];
   }
 }

@@ -22,6 +22,23 @@ export function pin<T extends JsonObject>(definition: T): Pinned<T> {
   return { digest: digest(meaning(definition)), definition };
 }
 
+const digests = new WeakMap<JsonObject, string>();
+
+/** One getter for all pins: a closure for each would give each its own hidden class. */
+const DIGEST_ON_DEMAND = {
+  enumerable: true,
+  get(this: Pinned): string {
+    let known = digests.get(this.definition);
+    if (known === undefined) digests.set(this.definition, (known = pin(this.definition).digest));
+    return known;
+  },
+};
+
+/** Like {@link pin}, but the digest is worked out when it is first read. */
+export function pinLater<T extends JsonObject>(definition: T): Pinned<T> {
+  return Object.defineProperty({ definition }, "digest", DIGEST_ON_DEMAND) as Pinned<T>;
+}
+
 /** Whether two definitions mean the same, leaving aside the fields of `drift.ignore`. */
 export function samePin(locked: Pinned, live: Pinned, ignore: readonly string[]): boolean {
   if (locked.digest === live.digest) return true;

@@ -77,6 +77,14 @@ describe("the lock file", () => {
     expect(formatLock(parseLock(text, "f"))).toBe(text);
   });
 
+  test("with lazy digests, a digest is that of the definition and never the file's word", () => {
+    const edited = text.replace("740993", "740994");
+    const lazy = (from: string) => parseLock(from, "f", { lazyDigests: true });
+    const digestIn = (from: string) => ({ ...lazy(from).get("shop")!.get("default")!.tools.get("zebra") }).digest;
+    expect([digestIn(text), formatLock(lazy(text))]).toEqual([pin(zebra).digest, text]);
+    expect(digestIn(edited)).not.toBe(digestIn(text));
+  });
+
   test("is read the same after git on Windows has had it, and leaves no draft behind", () => {
     const dir = folder({ "a.lock": `\ufeff${text.replaceAll("\n", "\r\n")}` });
     writeLock(join(dir, "a.lock"), readLock(join(dir, "a.lock")));
