@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { lexicalScorer } from "../../src/contract/ranking/lexical.ts";
 import { similarPairs } from "../../src/contract/ranking/similarity.ts";
@@ -36,9 +37,24 @@ test("tools that say the same are a close pair, even on a menu of two", () => {
     { name: "search_docs", description: "Search the documentation for a query." },
     { name: "find_docs", description: "Search the documentation for a phrase." },
   ];
-  expect(similarPairs([...tools.slice(1), ...twins], 0.4)).toMatchObject([{ a: twins[0], b: twins[1] }]);
-  expect(similarPairs(twins, 0.4)).toHaveLength(1);
-  expect(similarPairs([twins[0], tools[1]], 0.01)).toEqual([]);
+  expect(similarPairs([...tools.slice(1), ...twins], { atLeast: 0.4, most: 9 })).toMatchObject([
+    { a: twins[0], b: twins[1] },
+  ]);
+  expect(similarPairs(twins, { atLeast: 0.4, most: 9 })).toHaveLength(1);
+  expect(similarPairs([twins[0], tools[1]], { atLeast: 0.01, most: 9 })).toEqual([]);
+});
+
+test("the closest pairs are the head of a list of all pairs", () => {
+  const word = fc.constantFrom(..."get delete order line invoice customer open paid late note one all".split(" "));
+  const words = (most: number) => fc.array(word, { minLength: 1, maxLength: most }).map((some) => some.join(" "));
+  const menu = fc.array(fc.record({ name: words(2), description: words(8) }), { minLength: 10, maxLength: 40 });
+  const property = fc.property(menu, fc.constantFrom(0.3, 0.6, 0.8), fc.constantFrom(3, 999), (some, atLeast, most) => {
+    const all = similarPairs(some, { atLeast: 0, most: Infinity }).map(({ similarity }) => similarity);
+    const head = all.filter((similarity) => similarity >= atLeast).slice(0, most);
+    const found = similarPairs(some, { atLeast, most }).map(({ similarity }) => similarity);
+    expect(found).toEqual(head.map((similarity) => expect.closeTo(similarity, 7)));
+  });
+  fc.assert(property, { seed: 1, numRuns: 60 });
 });
 
 test("the token estimate counts only what a model is sent", () => {

@@ -33,7 +33,8 @@ export interface Finding {
 
 /** The findings, most serious first. `isIgnored` is asked for each tool, or with none for the menu as a whole. */
 export function lint(menu: Menu, isIgnored: (rule: string, tool?: string) => boolean = () => false): Finding[] {
-  const menuWords = new Set([menu.name ?? "", ...menu.tools.map(({ name }) => name)].flatMap(nameWords));
+  const names = [menu.name ?? "", ...menu.tools.map(({ name }) => name)];
+  const menuWords = [...new Set(names.flatMap(nameWords))].join(" ");
   const subjects = menu.tools.map((tool) => subjectOf(tool, menu.behaviours?.get(tool.name), menuWords));
   const findings = RULES.flatMap((rule) => {
     const merged = new Map<string, Finding & { tools: string[] }>();

@@ -18,13 +18,15 @@ function* confusable({ tools }: Menu): Iterable<MenuHit> {
     if (twin !== undefined) yield { tools: [twin, name], message: "the names differ only in spelling" };
     byLetters.set(letters, name);
   }
-  const pointsTo = (from: ToolDefinition, to: ToolDefinition): boolean =>
-    /[_-]/.test(to.name) && (from.description?.split(/[^\w-]+/).includes(to.name) ?? false);
-  const pairs = similarPairs(tools, ALIKE.note).filter(({ a, b }) => !pointsTo(a, b) && !pointsTo(b, a));
-  for (const { a, b, similarity } of pairs.slice(0, MAX_PAIRS)) {
+  const except = (a: ToolDefinition, b: ToolDefinition): boolean => pointsTo(a, b) || pointsTo(b, a);
+  for (const { a, b, similarity } of similarPairs(tools, { atLeast: ALIKE.note, most: MAX_PAIRS, except })) {
     const message = `they read ${Math.round(similarity * 100)}% alike`;
     yield { tools: [a.name, b.name], message, severity: similarity < ALIKE.warning ? "note" : undefined };
   }
+}
+
+function pointsTo({ description = "" }: ToolDefinition, { name }: ToolDefinition): boolean {
+  return /[_-]/.test(name) && description.includes(name) && description.split(/[^\w-]+/).includes(name);
 }
 
 function size({ tools }: Menu): Iterable<MenuHit> {

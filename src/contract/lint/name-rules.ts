@@ -68,6 +68,12 @@ function* misleading(subject: Subject): Generator<Hit> {
     yield { message: `${start} it is marked as not read-only`, severity: "warning" };
 }
 
+function whyNotPortable(name: string): string {
+  const character = /[^\w-]/u.exec(name)?.[0];
+  if (character) return `holds "${character}"`;
+  return name.length > 64 ? "has over 64 characters" : "does not start with a letter";
+}
+
 export const unboundedRule: Rule = {
   id: "tool-unbounded",
   severity: "error",
@@ -100,15 +106,6 @@ export const nameRules: readonly Rule[] = [
     severity: "warning",
     finds: "A name that some vendor refuses.",
     fix: "use at most 64 letters, digits, _ and -, and start with a letter. A toolbox can `rename` it.",
-    ofTool: ({ tool: { name } }) => {
-      if (PORTABLE_NAME.test(name)) return [];
-      const [character] = /[^\w-]/u.exec(name) ?? [];
-      const fault = character
-        ? `holds "${character}"`
-        : name.length > 64
-          ? "has over 64 characters"
-          : "does not start with a letter";
-      return [{ message: `the name ${fault}` }];
-    },
+    ofTool: ({ tool: { name } }) => (PORTABLE_NAME.test(name) ? [] : [{ message: `the name ${whyNotPortable(name)}` }]),
   },
 ];

@@ -34,9 +34,13 @@ const DEMANDS: readonly (readonly [types: string[], said: RegExp, keywords: stri
 /** A bound that a description states and the schema lets pass. */
 export function* proseConstraints(subject: Subject): Generator<Hit> {
   for (const argument of subject.arguments) {
+    const unenforced = DEMANDS.filter(
+      ([types, , keywords]) => hasType(argument, ...types) && !says(argument, ...keywords),
+    );
+    if (unenforced.length === 0) continue;
     const text = `${argument.description}\n${mentions(argument, subject.description)}`;
-    for (const [types, pattern, keywords] of DEMANDS) {
-      const [said] = (hasType(argument, ...types) && !says(argument, ...keywords) && pattern.exec(text)) || [];
+    for (const [, pattern, keywords] of unenforced) {
+      const said = pattern.exec(text)?.[0];
       if (said === undefined) continue;
       // A date in the wrong form fails loudly at the server. A negative amount may not.
       const severity = keywords[0] === "format" || onlyReads(subject) ? "note" : undefined;
@@ -52,12 +56,11 @@ export function* proseConstraints(subject: Subject): Generator<Hit> {
 
 /** What the tool's own description says of one argument: "a positive amount", "amount must be at most 100". */
 function mentions({ words, isTopLevel }: Argument, description: string): string {
-  if (!isTopLevel || words.length === 0) return "";
+  const lower = description.toLowerCase();
+  if (!isTopLevel || words.length === 0 || !words.every((word) => lower.includes(word))) return "";
   const name = words.join("[ _-]?");
   const pattern = `\\b(?:positive|non-?negative) ${name}\\b|\\b${name}["'\`]? (?:must|should|has to|cannot|may not|is|of) [^.;\\n]{1,50}`;
-  return description.toLowerCase().includes(words[0] ?? "")
-    ? (description.match(new RegExp(pattern, "gi"))?.join("\n") ?? "")
-    : "";
+  return description.match(new RegExp(pattern, "gi"))?.join("\n") ?? "";
 }
 
 const ITEM = String.raw`["'\`]?[\w./+-]{1,40}["'\`]?(?: \([^()]{1,80}\))?`;

@@ -31,14 +31,10 @@ export interface Subject {
   /** What the contract or the config says of the tool, if either does. */
   readonly behaviour?: Behaviour;
   /** The words of all names on the menu, and of its own: what the server is about. */
-  readonly menuWords: ReadonlySet<string>;
+  readonly menuWords: string;
 }
 
-export function subjectOf(
-  tool: ToolDefinition,
-  behaviour: Behaviour | undefined,
-  menuWords: ReadonlySet<string>,
-): Subject {
+export function subjectOf(tool: ToolDefinition, behaviour: Behaviour | undefined, menuWords: string): Subject {
   return {
     tool,
     words: nameWords(tool.name),

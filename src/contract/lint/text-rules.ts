@@ -93,8 +93,7 @@ function everywhere(find: (texts: Texts) => Hit[]): Pick<Rule, "ofTool" | "ofMen
 
 function platforms(subject: Subject): Hit[] {
   // A server that manages Foundry may say so.
-  const isTopic = (name: string): boolean =>
-    [...subject.menuWords].some((word) => word.includes(name.toLowerCase().replace(" ", "")));
+  const isTopic = (name: string): boolean => subject.menuWords.includes(name.toLowerCase().replace(" ", ""));
   return prose(subject).flatMap(({ path, text }) => {
     const name = text.match(PLATFORM)?.find((found) => !isTopic(found));
     return name === undefined ? [] : [{ path, message: `${where(path)} names ${name}` }];

@@ -19,9 +19,16 @@ function weighTerms(words: readonly Word[]): Map<string, number> {
   return weights;
 }
 
-/** For each stem, the tools that have it in their name: how much of the name it is, and whether it is the object. */
-function nameParts(index: TermIndex): Map<string, { tool: number; share: number; isObject: boolean }[]> {
-  const parts: ReturnType<typeof nameParts> = new Map();
+/** A stem in one tool's name: how much of the name it is, and whether it is the object. */
+interface NamePart {
+  readonly tool: number;
+  readonly share: number;
+  readonly isObject: boolean;
+}
+
+/** By stem. */
+function nameParts(index: TermIndex): Map<string, NamePart[]> {
+  const parts = new Map<string, NamePart[]>();
   for (const [tool, { stems, object }] of index.tools.entries()) {
     const whole = stems.reduce((sum, stem) => sum + index.rarity(stem), 0);
     for (const stem of stems) {

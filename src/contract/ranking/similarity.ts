@@ -2,6 +2,11 @@ import type { ToolDefinition } from "../tool.ts";
 import { agreement } from "./action.ts";
 import { TermIndex } from "./term-index.ts";
 
+/** A pair is weighed in full only if its rarer terms alone make it this much alike. Any value gives the same pairs. */
+const RARE_SHARE = 0.1;
+/** Far above the rounding in a sum of weights, and far below what a report shows. */
+const ROUNDING = 1e-9;
+
 export interface SimilarPair {
   readonly a: ToolDefinition;
   readonly b: ToolDefinition;
@@ -9,34 +14,109 @@ export interface SimilarPair {
   readonly similarity: number;
 }
 
-/**
- * The pairs of a menu that read at least this much alike, the closest first. It is the cosine of their weighted terms,
- * so words that the whole menu shares count for little, lowered where the names say opposite things (get, delete).
- */
-export function similarPairs(tools: readonly ToolDefinition[], atLeast: number): SimilarPair[] {
-  const index = new TermIndex(tools);
-  const terms = tools.map((): { term: string; weight: number }[] => []);
-  for (const [term, postings] of index.postings) {
-    // Without the 1, what two tools share would count for nothing on a menu of two.
-    const weight = 1 + index.rarity(term);
-    for (const { tool, strength } of postings) terms[tool]?.push({ term, weight: weight * strength });
-  }
-  const lengths = terms.map((own) => Math.sqrt(own.reduce((sum, { weight }) => sum + weight ** 2, 0)) || 1);
+export interface Wanted {
+  readonly atLeast: number;
+  readonly most: number;
+  readonly except?: (a: ToolDefinition, b: ToolDefinition) => boolean;
+}
 
-  const pairs = tools.flatMap((b, later) => {
-    const products = new Float64Array(later);
-    for (const { term, weight } of terms[later] ?? []) {
-      const factor = weight * (1 + index.rarity(term));
-      for (const { tool, strength } of index.postings.get(term) ?? []) {
-        if (tool >= later) break;
-        products[tool] = (products[tool] ?? 0) + factor * strength;
-      }
+/**
+ * The pairs of a menu that read most alike, the closest first. It is the cosine of their weighted terms, so words that
+ * the whole menu shares count for little, lowered where the names say opposite things (get, delete).
+ */
+export function similarPairs(tools: readonly ToolDefinition[], { atLeast, most, except }: Wanted): SimilarPair[] {
+  const index = new TermIndex(tools);
+  const vectors = new Vectors(index);
+  let pairs: SimilarPair[] = [];
+  let bar = atLeast;
+  for (const [later, b] of tools.entries()) {
+    for (const [earlier, cosine] of vectors.near(later, bar)) {
+      const a = tools[earlier];
+      const similarity = cosine * agreement(index.tools[earlier]?.action, index.tools[later]?.action);
+      if (a && similarity >= bar && !except?.(a, b)) pairs.push({ a, b, similarity });
     }
-    return tools.slice(0, later).flatMap((a, earlier) => {
-      const cosine = (products[earlier] ?? 0) / ((lengths[earlier] ?? 1) * (lengths[later] ?? 1));
-      const similarity = Math.min(1, cosine) * agreement(index.tools[earlier]?.action, index.tools[later]?.action);
-      return similarity >= atLeast ? [{ a, b, similarity }] : [];
+    pairs = pairs.sort((x, y) => y.similarity - x.similarity).slice(0, most);
+    // Once the list is full, only a closer pair than its last is of interest.
+    const last = pairs[most - 1];
+    if (last) bar = last.similarity + ROUNDING;
+  }
+  return pairs;
+}
+
+/** Some places of a vector, and its weights there. */
+interface Sparse {
+  readonly places: number[];
+  readonly weights: number[];
+}
+
+/** Each tool as a vector of length 1 over the menu's terms. Terms are numbered from the rarest on. */
+class Vectors {
+  readonly #byTool: readonly Sparse[];
+  readonly #byTerm: readonly Sparse[];
+  /** The vector in hand, with a place for every term. */
+  readonly #dense: Float64Array;
+
+  constructor(index: TermIndex) {
+    const terms = [...index.postings]
+      .sort(([, a], [, b]) => a.length - b.length)
+      // Without the 1, what two tools share would count for nothing on a menu of two.
+      .map(([term, postings]) => ({ worth: 1 + index.rarity(term), postings }));
+    const squares = new Float64Array(index.tools.length);
+    for (const { worth, postings } of terms) {
+      for (const { tool, strength } of postings) squares[tool] = (squares[tool] ?? 0) + (worth * strength) ** 2;
+    }
+    this.#byTool = index.tools.map(() => ({ places: [], weights: [] }));
+    this.#byTerm = terms.map(({ worth, postings }, term) => {
+      const weights = postings.map(({ tool, strength }) => {
+        const weight = (worth * strength) / Math.sqrt(squares[tool] ?? 1);
+        this.#byTool[tool]?.places.push(term);
+        this.#byTool[tool]?.weights.push(weight);
+        return weight;
+      });
+      return { places: postings.map(({ tool }) => tool), weights };
     });
-  });
-  return pairs.sort((x, y) => y.similarity - x.similarity);
+    this.#dense = new Float64Array(terms.length);
+  }
+
+  /** Earlier tools with their cosines to this one. None that reaches `bar` is missing. */
+  near(tool: number, bar: number): [earlier: number, cosine: number][] {
+    const own = this.#byTool[tool];
+    if (!own) return [];
+    // The common terms link every tool with every other. They are passed over, since they add at most their length.
+    const products = new Float64Array(tool);
+    let restSquared = 1;
+    for (const [at, term] of own.places.entries()) {
+      if (Math.sqrt(restSquared) < bar - RARE_SHARE) break;
+      const weight = own.weights[at] ?? 0;
+      addTo(products, this.#byTerm[term], weight);
+      restSquared = Math.max(0, restSquared - weight ** 2);
+    }
+    const needed = Math.max(ROUNDING, bar - Math.sqrt(restSquared) - ROUNDING);
+
+    const found: [number, number][] = [];
+    addTo(this.#dense, own, 1);
+    for (let earlier = 0; earlier < tool; earlier += 1) {
+      if ((products[earlier] ?? 0) < needed) continue;
+      found.push([earlier, Math.min(1, dot(this.#dense, this.#byTool[earlier]))]);
+    }
+    addTo(this.#dense, own, -1);
+    return found;
+  }
+}
+
+/** Adds a multiple of a vector, as far as `sum` has places. */
+function addTo(sum: Float64Array, vector: Sparse | undefined, factor: number): void {
+  const { places = [], weights = [] } = vector ?? {};
+  for (let at = 0; at < places.length; at += 1) {
+    const place = places[at] ?? 0;
+    if (place >= sum.length) return;
+    sum[place] = (sum[place] ?? 0) + factor * (weights[at] ?? 0);
+  }
+}
+
+function dot(dense: Float64Array, vector: Sparse | undefined): number {
+  const { places = [], weights = [] } = vector ?? {};
+  let sum = 0;
+  for (let at = 0; at < places.length; at += 1) sum += (dense[places[at] ?? 0] ?? 0) * (weights[at] ?? 0);
+  return sum;
 }

@@ -60,7 +60,7 @@ export interface Word {
 /** Reads words as one menu uses them. Where the menu writes "work item" anywhere, `workitem` is those two words. */
 export class Vocabulary {
   readonly #compounds = new Map<string, readonly string[]>();
-  readonly #stems = new Map<string, string>();
+  readonly #read = new Map<string, readonly Word[]>();
 
   constructor(phrases: Iterable<readonly string[]>) {
     const isPart = (word: string): boolean => word.length > 1 && !FUNCTION_WORDS.has(word);
@@ -75,16 +75,20 @@ export class Vocabulary {
   }
 
   read(words: readonly string[]): Word[] {
-    return words
-      .flatMap((word) => this.#compounds.get(singular(word)) ?? word)
-      .filter((word) => !FUNCTION_WORDS.has(word))
-      .map((written) => ({ written, stem: this.#stem(written) }));
+    const read: Word[] = [];
+    for (const word of words) read.push(...this.#partsOf(word));
+    return read;
   }
 
-  #stem(word: string): string {
-    const stem = this.#stems.get(word) ?? stemmer(word);
-    this.#stems.set(word, stem);
-    return stem;
+  #partsOf(word: string): readonly Word[] {
+    let parts = this.#read.get(word);
+    if (parts === undefined) {
+      parts = (this.#compounds.get(singular(word)) ?? [word])
+        .filter((written) => !FUNCTION_WORDS.has(written))
+        .map((written) => ({ written, stem: stemmer(written) }));
+      this.#read.set(word, parts);
+    }
+    return parts;
   }
 }
 
