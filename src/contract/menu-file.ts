@@ -1,13 +1,16 @@
-import { formatPath, isArray, isObject, member, type Json, type JsonPath } from "../json/value.ts";
+import { formatPath, isArray, isObject, member, type Json, type JsonObject, type JsonPath } from "../json/value.ts";
 import { InputError } from "../text/problem.ts";
 import { readText } from "../text/read-text.ts";
 import { parseYamlFile, type YamlFile } from "../text/yaml-file.ts";
 import { readContract } from "./contract-file.ts";
 import { parseLock } from "./lock-file.ts";
 import type { Lock } from "./lock.ts";
+import { omit } from "./reshape.ts";
 import type { Menu, ToolDefinition } from "./tool.ts";
 
 const KINDS = 'give a contract file, a lock, or a saved tools/list such as {"tools":[…]}.';
+const TEXTS = ["title", "description"];
+const OBJECTS = ["inputSchema", "outputSchema", "annotations", "_meta"];
 
 /** The tools of a contract file, a lock or a saved `tools/list`, whichever the file is. */
 export function readMenu(file: string): Menu {
@@ -66,16 +69,25 @@ function listedTools(source: YamlFile, items: readonly Json[], base: JsonPath): 
     if (item.inputSchema === undefined && (item.parameters ?? item.input_schema) !== undefined) {
       throw fault("inputSchema", "is missing: the tool is in a vendor's format", KINDS);
     }
-    // Python's SDK saves an absent field as null.
-    const tool = Object.fromEntries(Object.entries(item).filter(([, field]) => field !== null));
-    for (const key of ["title", "description"]) {
-      if (key in tool && typeof tool[key] !== "string") throw fault(key, "must be text", "correct or remove it.");
-    }
-    for (const key of ["inputSchema", "outputSchema", "annotations", "_meta"]) {
-      if (key in tool && !isObject(tool[key])) throw fault(key, "must be an object", "correct or remove it.");
-    }
-    return tool as ToolDefinition;
+    const [wrong] = mistypedFields(item);
+    if (wrong)
+      throw fault(wrong, TEXTS.includes(wrong) ? "must be text" : "must be an object", "correct or remove it.");
+    return readable(item);
   });
+}
+
+/** Null is no fault: Python's SDK saves an absent field so. */
+function mistypedFields(tool: JsonObject): string[] {
+  return [
+    ...TEXTS.filter((key) => typeof (tool[key] ?? "") !== "string"),
+    ...OBJECTS.filter((key) => !isObject(tool[key] ?? {})),
+  ];
+}
+
+/** Without null or mistyped fields. A lock keeps those, and marks the tool as unusable. */
+function readable(tool: JsonObject): ToolDefinition {
+  const nulls = Object.keys(tool).filter((key) => tool[key] === null);
+  return omit(tool, ...nulls, ...mistypedFields(tool)) as ToolDefinition;
 }
 
 /** One deployment of each server. A name that several servers share takes its server's name as a prefix. */
@@ -94,7 +106,7 @@ function menuOfLock(lock: Lock, file: string): Menu {
   const isShared = (name: string): boolean => servers.filter(({ contract }) => contract.tools.has(name)).length > 1;
   const tools = servers.flatMap(({ server, contract }) =>
     [...contract.tools].map(([name, { definition }]) =>
-      isShared(name) ? { ...definition, name: `${server}_${name}` } : definition,
+      readable(isShared(name) ? { ...definition, name: `${server}_${name}` } : definition),
     ),
   );
   const { name, version, protocolVersion, instructions } = (servers.length === 1 && servers[0]?.contract) || {};

@@ -1,8 +1,10 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { lint } from "../../src/contract/lint/lint.ts";
 import { formatLock } from "../../src/contract/lock-file.ts";
 import { parseMenu, readMenu } from "../../src/contract/menu-file.ts";
 import { listedErrors } from "../../src/contract/named-errors.ts";
+import { exportMenu } from "../../src/contract/platforms/export-menu.ts";
 import { compileSchema } from "../../src/schema/validate.ts";
 import { lockOf } from "../policy/support.ts";
 
@@ -20,6 +22,19 @@ test.for([
 test("reads a lock, and tells apart tools that two servers share", () => {
   const text = formatLock(lockOf({ a: [tool], b: [tool, { name: "other" }] }));
   expect(parseMenu(text, "old.json").tools.map(({ name }) => name)).toEqual(["a_get_order", "b_get_order", "other"]);
+});
+
+test("a lock's malformed tools can be linted and exported", () => {
+  const fields = ["title", "description", "inputSchema", "outputSchema", "annotations", "_meta"];
+  const bad = fields.flatMap((field) =>
+    [null, 5, [1]].map((value, n) => ({ ...tool, name: field + n, [field]: value })),
+  );
+  const menu = parseMenu(formatLock(lockOf({ a: bad })), "pinlatch.lock");
+  expect(lint(menu)[0]).toMatchObject({
+    rule: "schema-invalid",
+    tools: ["inputSchema0", "inputSchema1", "inputSchema2"],
+  });
+  expect(exportMenu(menu, "gemini").tools).toHaveLength(bad.length);
 });
 
 test.for([
