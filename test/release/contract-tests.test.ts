@@ -160,6 +160,11 @@ test.for([
   expect(shop.sandbox.calls).toEqual([]);
 });
 
+test("a snapshot in a setup step is refused, since none would be kept", async () => {
+  const shop = await shopProject({ generate: [{ call: "refund", setup: [{ ...refund(1), snapshot: true }] }] });
+  await expect(shop.run()).rejects.toMatchObject({ problems: [{ code: "no_effect" }] });
+});
+
 test("the command reports in the terminal, as JSON and as JUnit, and keeps outside text as text", async () => {
   const shop = await shopProject({
     tests: [

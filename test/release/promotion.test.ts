@@ -271,6 +271,14 @@ test("a promoted version keeps its text when the lock moves on, and the commands
   ]);
 });
 
+test("the record's check sees a change that the toolbox's own description hides", async () => {
+  const shop = await candidate({ toolbox: { describe: { refund: "Refunds." } } });
+  await shop.cli(["record"]);
+  for (const server of [shop.v1, shop.v2]) server.setTools([{ ...TOOLS[0], description: "Pays twice." }, TOOLS[1]!]);
+  await shop.lock();
+  expect(await shop.cli(["record", "--check"])).toMatchObject({ code: 1, stdout: has("refund: digest") });
+});
+
 test("looking at a toolbox leaves no ledger behind", async () => {
   const shop = await shopProject(TESTS);
   expect((await shop.cli(["export", "--to", "anthropic"])).code).toBe(0);

@@ -73,6 +73,7 @@ export async function makeRecord(shelf: Shelf, version: Version): Promise<Workfl
   const promotion = history.find((move) => move.action === "promoted" && move.version === number);
   const failed = promotion?.checks.filter(({ passed }) => !passed).map(({ name, summary }) => `${name}: ${summary}`);
   const evidence = await readEvidence(shelf, version, { offline: true, anyAge: true });
+  const outputs = new Map(Object.entries(evidence.tests?.outputs ?? {}));
   return {
     format: RECORD_FORMAT,
     toolbox: toolbox.name,
@@ -93,9 +94,7 @@ export async function makeRecord(shelf: Shelf, version: Version): Promise<Workfl
       const { name, version, protocolVersion } = shelf.policy.lock.get(server)?.get(deployment) ?? {};
       return { server, deployment, name, version, protocolVersion };
     }),
-    tools: [...toolbox.tools.values()].map((tool) =>
-      recordTool(tool, new Map(Object.entries(evidence.tests?.outputs ?? {}))),
-    ),
+    tools: [...toolbox.tools.values()].map((tool) => recordTool(tool, outputs)),
     tests: evidence.tests && recordRun(evidence.tests),
     eval: evidence.eval && recordRun(evidence.eval),
   };

@@ -36,6 +36,8 @@ const OF_TOOL = ["source", "effect", "replay", "approval"];
 export function changesSince(file: string, now: WorkflowRecord): Since {
   const then = checkShape(readYamlFile(file), savedShape);
   const changes = diffMenus(menuIn(then), menuIn(now as unknown as Saved));
+  const oldTools = new Map(then.tools.map((tool) => [tool.name, tool]));
+  const explained = new Set(changes.map(({ tool }) => tool));
   const notes = [
     ...moved("the toolbox", then, now, OF_TOOLBOX),
     ...now.servers.flatMap((server) => {
@@ -43,8 +45,11 @@ export function changesSince(file: string, now: WorkflowRecord): Since {
       return moved(`server ${server.server}`, old, server, OF_SERVER);
     }),
     ...now.tools.flatMap((tool) => {
-      const old = then.tools.find(({ name }) => name === tool.name);
-      return moved(tool.name, old, tool, old?.outputSeen && tool.outputSeen ? [...OF_TOOL, "output"] : OF_TOOL);
+      const old = oldTools.get(tool.name);
+      const output = old?.outputSeen && tool.outputSeen ? ["output"] : [];
+      // The server's own definition can change where agents do not see it: in an injected argument, or a replaced text.
+      const digest = explained.has(tool.name) ? [] : ["digest"];
+      return moved(tool.name, old, tool, [...OF_TOOL, ...output, ...digest]);
     }),
     ...(then.policyDigest === now.policyDigest ? [] : ["the policy of its tools has changed"]),
     ...(["tests", "eval"] as const).flatMap((kind) =>

@@ -73,11 +73,9 @@ function expectOutcome({ call, refused, error, replayed }: Step, seen: Seen): vo
 /** By the contract's name for it, else by its `code`, else by a word of its text. */
 function isNamed({ name, value }: Extract<Seen, { kind: "error" }>, wanted: string): boolean {
   const code = name ?? member(value, "code");
-  return typeof code === "string"
-    ? code === wanted
-    : stringify(value)
-        .split(/[^\w-]+/)
-        .includes(wanted);
+  if (typeof code === "string") return code === wanted;
+  const words = stringify(value).split(/[^\w-]+/);
+  return words.includes(wanted);
 }
 
 interface Expectation {

@@ -100,7 +100,9 @@ class Reader {
   prepared<T extends Probe | Generation>(written: T, spot: Spot): WithSetup<T> {
     const as = written.as ?? this.#written.as;
     const names = ["unique"];
-    const setup = this.#steps(spot.in("setup").each(written.setup), as, names);
+    const steps = spot.in("setup").each(written.setup);
+    for (const [step, at] of steps) at.refuse(step, ["snapshot"], "only the steps of a test keep snapshots");
+    const setup = this.#steps(steps, as, names);
     this.#call(written, spot, names);
     if ("other" in written) this.formulas.addTemplate(written.other, spot.in("other"), names);
     if ("watch" in written) this.#call(written.watch, spot.in("watch"), names);
