@@ -10,6 +10,7 @@ import { withErrors } from "./named-errors.ts";
 import { referencesIn, standalone } from "./standalone.ts";
 import type { Behaviour, Menu, NamedError, Replay, ToolDefinition } from "./tool.ts";
 
+const MAX_PROBLEMS = 50;
 const NO_INPUT: JsonObject = { type: "object", properties: {}, additionalProperties: false };
 
 /** Notes a problem at a path below the tool. */
@@ -37,7 +38,7 @@ export function readContract(source: YamlFile): Menu {
     behaviours.set(name, behaviour);
     return withErrors(tool, behaviour.errors);
   });
-  if (problems.length > 0) throw new InputError(...problems.slice(0, 50));
+  if (problems.length > 0) throw new InputError(...problems.slice(0, MAX_PROBLEMS));
   const { name, version, instructions } = contract;
   return { name, version, instructions: instructions?.trim(), tools, behaviours };
 }

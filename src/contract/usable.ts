@@ -33,23 +33,12 @@ export function whyUnusable(tool: ToolDefinition): string | undefined {
 }
 
 /** What the official clients check of each listed tool. */
-function malformedField({
-  inputSchema,
-  outputSchema,
-  annotations,
-  _meta,
-  title,
-  description,
-  icons = [],
-  execution,
-}: JsonObject): string | undefined {
+function malformedField(tool: JsonObject): string | undefined {
+  const { inputSchema, outputSchema, annotations, _meta, title, description, icons = [], execution } = tool;
   if (!isObject(inputSchema)) return "it has no inputSchema";
   if (inputSchema.type !== "object") return 'its inputSchema lacks "type": "object"';
-  for (const [field, value] of Object.entries({
-    title,
-    description,
-    "annotations.title": member(annotations, "title"),
-  })) {
+  const texts = { title, description, "annotations.title": member(annotations, "title") };
+  for (const [field, value] of Object.entries(texts)) {
     if (value !== undefined && typeof value !== "string") return `its ${field} is not a string`;
   }
   for (const [field, value] of Object.entries({ outputSchema, annotations, execution, _meta })) {

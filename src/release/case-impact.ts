@@ -6,7 +6,7 @@ import { partsOf } from "../schema/evaluate.ts";
 import { UNKNOWN_FIELD, type FieldProblem } from "../schema/explain.ts";
 import { InputError, type Place } from "../text/problem.ts";
 import { readYamlFile } from "../text/yaml-file.ts";
-import { argumentCheck, upgradeOf, type Impact, type ToolUpgrade } from "./upgrade.ts";
+import { argumentCheck, upgradeOf, type Impact, type ToolUpgrades } from "./upgrade.ts";
 
 /** What stands under these keys of a test is data, whatever it looks like. */
 const DATA_KEYS = new Set<string | number>(["arguments", "other", "result", "after", "claims"]);
@@ -19,7 +19,7 @@ interface Use {
   readonly at: () => Place;
 }
 
-export function caseImpacts(policy: Policy, tools: readonly ToolUpgrade[]): Impact[] {
+export function caseImpacts(policy: Policy, tools: ToolUpgrades): Impact[] {
   return [...policy.toolboxes.values()].flatMap((toolbox) => {
     const { tests, eval: evaluation } = toolbox.release;
     const readers = tests.map((file) => () => testUses(file));
@@ -28,7 +28,7 @@ export function caseImpacts(policy: Policy, tools: readonly ToolUpgrade[]): Impa
   });
 }
 
-function fileImpacts(read: () => Use[], toolbox: Toolbox, tools: readonly ToolUpgrade[]): Impact[] {
+function fileImpacts(read: () => Use[], toolbox: Toolbox, tools: ToolUpgrades): Impact[] {
   try {
     return read().flatMap((use) => {
       const harm = harmTo(use, toolbox, tools);
@@ -45,7 +45,7 @@ function fileImpacts(read: () => Use[], toolbox: Toolbox, tools: readonly ToolUp
   }
 }
 
-function harmTo(use: Use, toolbox: Toolbox, tools: readonly ToolUpgrade[]): string | undefined {
+function harmTo(use: Use, toolbox: Toolbox, tools: ToolUpgrades): string | undefined {
   const bound = toolbox.tools.get(use.tool);
   const tool = bound && upgradeOf(bound, tools);
   if (!tool) return undefined;

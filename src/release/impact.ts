@@ -5,7 +5,7 @@ import type { Policy } from "../policy/policy.ts";
 import { formatProblem, InputError, type Problem } from "../text/problem.ts";
 import { someOf } from "../text/some-of.ts";
 import { caseImpacts } from "./case-impact.ts";
-import { toolUpgrades, upgradeOf, type Impact, type ToolUpgrade, type Upgrade } from "./upgrade.ts";
+import { toolUpgrades, upgradeOf, type Impact, type ToolUpgrades, type Upgrade } from "./upgrade.ts";
 
 /** The config is compiled against both locks, so that every setting which names a tool or a field is covered. */
 export async function impactOf(config: ConfigSource, upgrade: Upgrade): Promise<Impact[]> {
@@ -40,14 +40,17 @@ async function attempt(config: ConfigSource, lock: Lock): Promise<{ policy?: Pol
 }
 
 /** The loader guesses at a near name. A recognised rename is better evidence. */
-function fixFor({ cause, fix }: Problem, tools: readonly ToolUpgrade[]): string {
-  const named = tools.find(({ server, name }) => cause.includes(`"${name}"`) || cause.includes(`"${server}.${name}"`));
+function fixFor({ cause, fix }: Problem, tools: ToolUpgrades): string {
+  const quoted = cause.split('"').filter((_, index) => index % 2 === 1);
+  const named = [...tools.values()].find(
+    ({ server, name }) => quoted.includes(name) || quoted.includes(`${server}.${name}`),
+  );
   if (!named?.gone) return fix;
   return `${named.name} ${named.gone}, so ${named.gone.startsWith("is now") ? "change" : "remove or replace"} it here.`;
 }
 
-function lostTrust(policy: Policy, tools: readonly ToolUpgrade[]): Impact[] {
-  return tools.flatMap(({ server, deployment, name, changes }): Impact[] => {
+function lostTrust(policy: Policy, tools: ToolUpgrades): Impact[] {
+  return [...tools.values()].flatMap(({ server, deployment, name, changes }): Impact[] => {
     const trusted = policy.tool(server, deployment, name)?.policy;
     const lost = (rule: string): boolean => changes.some((change) => change.rule === rule);
     const impact = (message: string): Impact[] => [
@@ -64,13 +67,11 @@ function lostTrust(policy: Policy, tools: readonly ToolUpgrade[]): Impact[] {
 }
 
 /** A pattern such as `shop.get_*` still loads when only some of its tools are gone. */
-function lostTools(policy: Policy, tools: readonly ToolUpgrade[]): Impact[] {
+function lostTools(policy: Policy, tools: ToolUpgrades): Impact[] {
   return [...policy.toolboxes.values()].flatMap((toolbox): Impact[] => {
     const lost = [...toolbox.tools.values()].filter((bound) => upgradeOf(bound, tools)?.gone);
-    const message = `the toolbox ${toolbox.name} loses ${someOf(
-      lost.map(({ name }) => name),
-      10,
-    )}.`;
+    const names = lost.map(({ name }) => name);
+    const message = `the toolbox ${toolbox.name} loses ${someOf(names, 10)}.`;
     return lost.length === 0 ? [] : [{ kind: "toolbox", at: toolbox.at, message }];
   });
 }

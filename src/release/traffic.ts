@@ -41,7 +41,7 @@ export async function trafficOf(
   since?: number,
 ): Promise<ToolTraffic[]> {
   const traffic: ToolTraffic[] = [];
-  for (const tool of toolUpgrades(upgrade)) {
+  for (const tool of toolUpgrades(upgrade).values()) {
     const judge = judgeOf(tool, policy.tool(tool.server, tool.deployment, tool.name)?.policy);
     const counts = { calls: 0, failing: 0, undecided: 0 };
     const [callers, reasons] = [new Map<string, number>(), new Map<string, number>()];

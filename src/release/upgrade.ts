@@ -34,20 +34,24 @@ export interface Impact {
   readonly message: string;
 }
 
-export function upgradeOf({ deployment, locked }: BoundTool, tools: readonly ToolUpgrade[]): ToolUpgrade | undefined {
-  return tools.find(
-    (tool) =>
-      tool.name === locked.definition.name && tool.server === deployment.server && tool.deployment === deployment.name,
-  );
+/** The tools that an upgrade changes. */
+export type ToolUpgrades = ReadonlyMap<string, ToolUpgrade>;
+
+function keyOf(server: string, deployment: string, name: string): string {
+  return JSON.stringify([server, deployment, name]);
 }
 
-export function toolUpgrades({ before, after, changes }: Upgrade): ToolUpgrade[] {
+export function upgradeOf({ deployment, locked }: BoundTool, tools: ToolUpgrades): ToolUpgrade | undefined {
+  return tools.get(keyOf(deployment.server, deployment.name, locked.definition.name));
+}
+
+export function toolUpgrades({ before, after, changes }: Upgrade): ToolUpgrades {
   const found = new Map<string, ToolUpgrade & { changes: Change[] }>();
   for (const change of changes) {
     const { server = "", deployment = "", tool: name } = change;
     const [old, now] = [before, after].map((lock) => lock.get(server)?.get(deployment)?.tools.get(name));
     if (!old) continue;
-    const key = JSON.stringify([server, deployment, name]);
+    const key = keyOf(server, deployment, name);
     const renamed = change.rule === "tool-renamed" ? `is now ${change.renamedTo}` : "is removed";
     const gone = now ? now.unusable && "can no longer be served" : renamed;
     const entry = found.get(key) ?? {
@@ -62,7 +66,7 @@ export function toolUpgrades({ before, after, changes }: Upgrade): ToolUpgrade[]
     entry.changes.push(change);
     found.set(key, entry);
   }
-  return [...found.values()];
+  return found;
 }
 
 /** Step 3 of the gate for one definition. A definition that is absent or unusable finds no fault: see `gone`. */

@@ -1,5 +1,6 @@
 import { digest } from "../../json/digest.ts";
 import type { Json } from "../../json/value.ts";
+import { groupBy } from "./group-by.ts";
 import { RULES, SEVERITIES, type RuleId, type Severity } from "./rules.ts";
 
 const ID_LENGTH = 12;
@@ -70,8 +71,9 @@ export function isVersionChange({ rule }: Change): boolean {
 export function groupChanges(changes: readonly Change[]): Finding[] {
   const keyOf = (change: Change, text: string): string =>
     JSON.stringify([change.server, change.deployment, change.rule, change.path, change.waived, text]);
-  const findings = groupBy(changes, (change) => keyOf(change, change.summary ?? change.message)).flatMap((alike) => {
-    const same = groupBy(alike, (change) => change.message);
+  const groups = groupBy(changes, (change) => keyOf(change, change.summary ?? change.message));
+  const findings = [...groups.values()].flatMap((alike) => {
+    const same = [...groupBy(alike, (change) => change.message).values()];
     if (same.length >= MANY) return [toFinding(alike, alike[0].summary ?? alike[0].message)];
     return same.map((group) => toFinding(group, group[0].message));
   });
@@ -81,15 +83,6 @@ export function groupChanges(changes: readonly Change[]): Finding[] {
 
 function toFinding(changes: Finding["changes"], message: string): Finding {
   return { id: changes.length === 1 ? changes[0].id : shortId(changes.map(({ id }) => id).sort()), message, changes };
-}
-
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return [...groups.values()];
 }
 
 /** It starts with a letter, so that YAML never takes it for a number. */

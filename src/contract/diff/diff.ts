@@ -3,7 +3,6 @@ import { meaning } from "../pin.ts";
 import type { Menu } from "../tool.ts";
 import { behaviourDifferences } from "./behaviour.ts";
 import { ofServer, toChange, type Change, type Difference } from "./change.ts";
-
 import { diffTools } from "./tool-list.ts";
 import { textDifferences } from "./tool.ts";
 import { valueDifferences } from "./value-diff.ts";

@@ -6,7 +6,7 @@ import type { Difference } from "./change.ts";
 import { compareFields, descriptionOf, type LoneField } from "./fields.ts";
 import { renamedFields } from "./renamed-fields.ts";
 import type { RuleId } from "./rules.ts";
-import { isWithin, looserWords, stricterWords } from "./shortfall-words.ts";
+import { isTold, isWithin, looserWords, stricterWords } from "./shortfall-words.ts";
 
 const RULE_OF_KEYWORD: readonly (readonly [RegExp, RuleId])[] = [
   [/^required$/, "input-required-added"],
@@ -20,13 +20,8 @@ const RULE_OF_KEYWORD: readonly (readonly [RegExp, RuleId])[] = [
 
 export function inputDifferences(before: Schema, after: Schema): Difference[] {
   if (hasCollapsed(before, after)) {
-    return [
-      {
-        rule: "input-collapsed",
-        path: "",
-        message: "the input schema collapsed to nothing: it lists no parameters any more",
-      },
-    ];
+    const message = "the input schema collapsed to nothing: it lists no parameters any more";
+    return [{ rule: "input-collapsed", path: "", message }];
   }
   const stricter = shortfalls(before, after);
   const fields = withinEffort(() => compareFields(before, after, "input"));
@@ -35,19 +30,16 @@ export function inputDifferences(before: Schema, after: Schema): Difference[] {
   }
   const renames = renamedFields(fields.dropped, fields.added);
   const breaks = withRenames(stricter, renames);
-  // What is said of a place covers the fields that came and went within it.
-  const untold = ({ path }: { path: string }): boolean =>
-    !stricter.some((one) => one.path === path || (one.keyword === "type" && isWithin(path, one.path)));
   const lone = [...fields.added, ...fields.dropped];
   const newNames = new Set(renames.values());
   return [
     ...breaks,
     ...fields.dropped
-      .filter((one) => untold(one) && !breaks.some(({ path }) => path === one.path))
+      .filter((one) => !isTold(one.path, stricter) && !breaks.some(({ path }) => path === one.path))
       .map((one) => dropped(one, renames.get(one.path))),
-    ...fields.added.filter((one) => untold(one) && !newNames.has(one.path)).map(added),
+    ...fields.added.filter((one) => !isTold(one.path, stricter) && !newNames.has(one.path)).map(added),
     ...fields.notes,
-    ...widenings(before, after, (path) => untold({ path }) && !lone.some((one) => isWithin(path, one.path))),
+    ...widenings(before, after, (path) => !isTold(path, stricter) && !lone.some((one) => isWithin(path, one.path))),
   ];
 }
 

@@ -1,3 +1,5 @@
+import { groupBy } from "./group-by.ts";
+
 export interface Scored<T> {
   readonly from: T;
   readonly to: T;
@@ -24,13 +26,18 @@ export function spelledAlike(a: string, b: string): boolean {
 
 /** Pairs things off, the surest first. A pair with a rival that is as good is left out. */
 export function bestPairs<T>(scored: readonly Scored<T>[], enough: number): Scored<T>[] {
-  let open = scored.filter(({ score }) => score >= enough - MARGIN).sort((a, b) => b.score - a.score);
+  const ranked = scored.filter(({ score }) => score >= enough - MARGIN).sort((a, b) => b.score - a.score);
+  const [byFrom, byTo] = [groupBy(ranked, ({ from }) => from), groupBy(ranked, ({ to }) => to)];
+  const [settledFrom, settledTo] = [new Set<T>(), new Set<T>()];
+  const isOpen = ({ from, to }: Scored<T>): boolean => !settledFrom.has(from) && !settledTo.has(to);
   const pairs: Scored<T>[] = [];
-  for (let best = open[0]; best && best.score >= enough; best = open[0]) {
-    const { from, to, score } = best;
-    const rivals = open.slice(1).filter((other) => other.from === from || other.to === to);
-    if (rivals.every((rival) => rival.score < score - MARGIN)) pairs.push(best);
-    open = open.filter((other) => other.from !== from && other.to !== to);
+  for (const best of ranked) {
+    if (best.score < enough || !isOpen(best)) continue;
+    const rivals = [...(byFrom.get(best.from) ?? []), ...(byTo.get(best.to) ?? [])];
+    if (rivals.every((rival) => rival === best || !isOpen(rival) || rival.score < best.score - MARGIN))
+      pairs.push(best);
+    settledFrom.add(best.from);
+    settledTo.add(best.to);
   }
   return pairs;
 }

@@ -1,6 +1,5 @@
 // Whether a new tool took over part of a tool that stays. Each verdict says what it rests on.
 import { member } from "../../json/value.ts";
-
 import { nameWords } from "../ranking/words.ts";
 import { common, missing, type Profile, type Profiles } from "./profile.ts";
 

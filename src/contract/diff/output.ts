@@ -7,7 +7,7 @@ import type { Difference } from "./change.ts";
 import { compareFields } from "./fields.ts";
 import { overlap } from "./likeness.ts";
 import { renamedFields } from "./renamed-fields.ts";
-import { isWithin, looserWords, stricterWords } from "./shortfall-words.ts";
+import { isTold, isWithin, looserWords, stricterWords } from "./shortfall-words.ts";
 
 /** The share of field names that must turn up again inside the wrapper. */
 const WRAPPED_SHARE = 0.7;
@@ -23,8 +23,7 @@ export function outputDifferences(before: Schema, after: Schema): Difference[] {
     ];
   }
   const renames = renamedFields(fields.dropped, fields.added);
-  const untold = ({ path }: { path: string }): boolean =>
-    !looser.some((one) => one.path === path || (one.keyword === "type" && isWithin(path, one.path)));
+  const untold = ({ path }: { path: string }): boolean => !isTold(path, looser);
   const lone = [...fields.added, ...fields.dropped];
   const narrower = (shortfalls(before, after) ?? []).filter(
     (one) => one.example !== undefined && untold(one) && !lone.some(({ path }) => isWithin(one.path, path)),

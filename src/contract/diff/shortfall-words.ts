@@ -31,3 +31,8 @@ function wasNow(place: string, keyword: string, was: string, now: string): strin
 export function isWithin(path: string, outer: string): boolean {
   return outer === "" || path === outer || path.startsWith(`${outer}.`) || path.startsWith(`${outer}[`);
 }
+
+/** Whether one of the shortfalls speaks of this place. A changed type covers the fields that came and went within it. */
+export function isTold(path: string, shortfalls: readonly Shortfall[]): boolean {
+  return shortfalls.some((one) => one.path === path || (one.keyword === "type" && isWithin(path, one.path)));
+}

@@ -9,25 +9,18 @@ const RELATED = 0.3;
 
 export class Successors {
   readonly #profiles: Profiles;
-  readonly #scored: readonly Scored<Profile>[];
   readonly #renames: ReadonlyMap<string, Profile>;
   /** The new tools that are no old tool renamed. */
   readonly fresh: readonly Profile[];
 
   constructor(profiles: Profiles) {
-    const { removed, added, after } = profiles;
+    const { removed, added } = profiles;
     this.#profiles = profiles;
-    this.#scored = removed.flatMap((from) =>
-      [...after.values()].map((to) => ({ from, to, score: this.#likeness(from, to) })),
-    );
-    const isNew = new Set(added);
-    const pairs = bestPairs(
-      this.#scored.filter(({ to }) => isNew.has(to)),
-      RENAMED,
-    );
+    const scored = removed.flatMap((from) => added.map((to) => this.#scored(from, to)));
+    const pairs = bestPairs(scored, RENAMED);
     this.#renames = new Map(pairs.map(({ from, to }) => [from.tool.name, to]));
-    for (const { to } of pairs) isNew.delete(to);
-    this.fresh = [...isNew];
+    const newNames = new Set(this.#renames.values());
+    this.fresh = added.filter((profile) => !newNames.has(profile));
   }
 
   renamedTo(name: string): ToolDefinition | undefined {
@@ -36,10 +29,18 @@ export class Successors {
 
   /** For a removed tool with no clear new name: the most alike of the tools that it may have been merged into. */
   closest(name: string): ToolDefinition | undefined {
-    const near = this.#scored.filter(
-      ({ from, to, score }) => score >= RELATED && from.tool.name === name && isBroader(to, from),
-    );
+    const { before, after } = this.#profiles;
+    const from = before.get(name);
+    if (!from) return undefined;
+    const near = [...after.values()]
+      .filter((to) => isBroader(to, from))
+      .map((to) => this.#scored(from, to))
+      .filter(({ score }) => score >= RELATED);
     return near.sort((a, b) => b.score - a.score)[0]?.to.tool;
+  }
+
+  #scored(from: Profile, to: Profile): Scored<Profile> {
+    return { from, to, score: this.#likeness(from, to) };
   }
 
   #likeness(from: Profile, to: Profile): number {

@@ -23,22 +23,14 @@ export function withoutAbsentNulls(argumentsText: string, { schema, absentAsNull
     }
     if (!isObject(value)) return value;
     const fitting = forms.map(propertiesOf).filter((form) => forms.length === 1 || fits(value, form));
-    const entries = Object.entries(value).flatMap(([name, item = null]) => {
+    const entries: [string, Json][] = [];
+    for (const [name, item = null] of Object.entries(value)) {
+      const memberForms = fitting.flatMap((form) => formsOf(member(form, name)));
       const isAbsent =
         item === null && fitting.length > 0 && fitting.every((form) => absentAsNull.get(form)?.has(name));
-      removed ||= isAbsent;
-      return isAbsent
-        ? []
-        : [
-            [
-              name,
-              restore(
-                item,
-                fitting.flatMap((form) => formsOf(member(form, name))),
-              ),
-            ] as const,
-          ];
-    });
+      if (isAbsent) removed = true;
+      else entries.push([name, restore(item, memberForms)]);
+    }
     return Object.fromEntries(entries);
   }
 

@@ -1,4 +1,4 @@
-import { isObject, member } from "../../json/value.ts";
+import { isObject, member, type JsonObject } from "../../json/value.ts";
 import { ERRORS_KEY } from "../named-errors.ts";
 import { omit } from "../reshape.ts";
 import type { Behaviour, Menu, ToolDefinition } from "../tool.ts";
@@ -8,12 +8,7 @@ import type { Loss } from "./vendor.ts";
 export function lostFields(tool: ToolDefinition, carries: readonly string[]): Loss[] {
   const meta = isObject(tool._meta) ? omit(tool._meta, ERRORS_KEY) : {};
   const fields = omit({ ...tool, _meta: Object.keys(meta).length > 0 ? meta : undefined }, ...carries);
-  const losses = Object.entries(fields).map(([path, value]): Loss => ({
-    path,
-    kind: "field",
-    message: `there is no place for ${path}`,
-    value,
-  }));
+  const losses = withoutPlace(fields);
   const errors = member(tool._meta, ERRORS_KEY);
   if (errors === undefined) return losses;
   const message = "named errors cannot be declared; results still carry them";
@@ -30,12 +25,13 @@ export function lostBehaviour(behaviour: Behaviour | undefined): Loss[] {
     asks_approval: asksApproval || undefined,
     deterministic: deterministic || undefined,
   });
-  return Object.entries(said).map(([path, value]) => ({
-    path,
-    kind: "field",
-    message: `there is no place for ${path}`,
-    value,
-  }));
+  return withoutPlace(said);
+}
+
+function withoutPlace(fields: JsonObject): Loss[] {
+  return Object.entries(fields).map(([path, value]) => {
+    return { path, kind: "field", message: `there is no place for ${path}`, value };
+  });
 }
 
 export function lostInstructions({ instructions }: Menu): Loss[] {

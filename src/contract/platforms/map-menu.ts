@@ -35,15 +35,13 @@ export function mapMenu<Tool extends object, Call, Result>(
   vendor: Vendor<Tool, Call, Result>,
   options: { readonly strict?: boolean } = {},
 ): Mapping<Tool, Call, Result> {
-  const exported = fitNames(
-    menu.tools.map(({ name }) => name),
-    vendor.notInName,
-    vendor.maxNameLength,
-  );
+  const names = menu.tools.map(({ name }) => name);
+  const exported = fitNames(names, vendor.notInName, vendor.maxNameLength);
   const original = new Map([...exported].map(([name, fitted]) => [fitted, name]));
   const strictInputs = new Map<string, StrictInput>();
   const makeStrict = options.strict && vendor.strict ? withinLimits(vendor.strict) : undefined;
   const losses = [...lostInstructions(menu), ...tooMany(menu, vendor.maxTools)];
+  const carried = ["name", "description", "inputSchema", ...(vendor.takesOutputSchema ? ["outputSchema"] : [])];
 
   const tools = menu.tools.map((tool) => {
     const name = exported.get(tool.name) ?? tool.name;
@@ -53,12 +51,7 @@ export function mapMenu<Tool extends object, Call, Result>(
     if (strict) strictInputs.set(tool.name, strict);
     const lost = [
       ...refusedNames(tool, name, vendor.argumentName),
-      ...lostFields(tool, [
-        "name",
-        "description",
-        "inputSchema",
-        ...(vendor.takesOutputSchema ? ["outputSchema"] : []),
-      ]),
+      ...lostFields(tool, carried),
       ...lostBehaviour(menu.behaviours?.get(tool.name)),
       ...plain.losses,
       ...(variant?.kind === "strict" ? variant.losses : variant ? [variant] : []),

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from "../../json/value.ts";
-import { mapSubschemas } from "../../schema/subschemas.ts";
+import { subschemasOf } from "../../schema/subschemas.ts";
 import { listedErrors } from "../named-errors.ts";
 import type { Loss } from "../platforms/vendor.ts";
 import { inlined, modern } from "../reshape.ts";
@@ -56,6 +56,6 @@ export function generateTypes(menu: Menu): { source: string; losses: Loss[] } {
 
 function runTimeKeywords(schema: JsonObject, found: Set<string>): Set<string> {
   for (const keyword in schema) if (RUN_TIME_ONLY.test(keyword)) found.add(keyword);
-  mapSubschemas(schema, (inner) => runTimeKeywords(inner, found).size);
+  for (const inner of subschemasOf(schema)) runTimeKeywords(inner, found);
   return found;
 }

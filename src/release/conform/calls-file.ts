@@ -30,14 +30,11 @@ export function readCalls(file: string, { tools, behaviours }: Menu): Examples {
       fix: near ? `change it to "${near}".` : "check the contract.",
     });
   }
+  const byName = new Map(tools.map((tool) => [tool.name, tool]));
   for (const [name, calls] of examples) {
-    const tool = tools.find((each) => each.name === name);
+    const tool = byName.get(name);
     if (!tool) {
-      const near = nearest(
-        name,
-        tools.map((each) => each.name),
-      );
-      report([name], "unknown_tool", `the contract has no tool ${name}.`, near);
+      report([name], "unknown_tool", `the contract has no tool ${name}.`, nearest(name, byName.keys()));
       continue;
     }
     const { errors, approvalArgument } = behaviours?.get(name) ?? {};
@@ -46,12 +43,8 @@ export function readCalls(file: string, { tools, behaviours }: Menu): Examples {
       const misfit = schema.kind === "ok" && schema.validate(args).find(({ field }) => field !== approvalArgument);
       if (misfit) report([name, index], "bad_call", `${name}: ${misfit.message}.`);
       if (error === undefined || errors?.has(error)) continue;
-      report(
-        [name, index, "error"],
-        "unknown_error",
-        `${name} has no error ${error}.`,
-        nearest(error, errors?.keys() ?? []),
-      );
+      const near = nearest(error, errors?.keys() ?? []);
+      report([name, index, "error"], "unknown_error", `${name} has no error ${error}.`, near);
     }
   }
   if (problems.length > 0) throw new InputError(...problems);

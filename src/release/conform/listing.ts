@@ -4,9 +4,10 @@ import { valueDifferences } from "../../contract/diff/value-diff.ts";
 import { listedErrors } from "../../contract/named-errors.ts";
 import { DEFAULT_HINTS } from "../../contract/pin.ts";
 import type { ToolDefinition } from "../../contract/tool.ts";
-import type { JsonObject } from "../../json/value.ts";
 import { nearest } from "../../text/near.ts";
 import type { Area, Check } from "./scorecard.ts";
+
+const MAX_SLIPS = 50;
 
 type Compare = (wanted: ToolDefinition, found: ToolDefinition) => string[];
 
@@ -17,9 +18,9 @@ function fields(...keys: readonly string[]): Compare {
   return (wanted, found) => diffMenus(only(wanted), only(found)).map(({ message }) => message);
 }
 
-function values(root: string, read: (tool: ToolDefinition) => JsonObject): Compare {
-  return (wanted, found) =>
-    valueDifferences("capabilities-changed", [root], read(wanted), read(found)).map(({ message }) => message);
+function annotations(wanted: ToolDefinition, found: ToolDefinition): string[] {
+  const [ours, theirs] = [wanted, found].map((tool) => ({ ...DEFAULT_HINTS, ...tool.annotations }));
+  return valueDifferences("field-changed", ["annotations"], ours, theirs).map(({ message }) => message);
 }
 
 function errors(wanted: ToolDefinition, found: ToolDefinition): string[] {
@@ -41,7 +42,7 @@ const COMPARE = {
   descriptions: fields("title", "description"),
   input_schemas: fields("inputSchema"),
   output_schemas: fields("outputSchema"),
-  annotations: values("annotations", ({ annotations }) => ({ ...DEFAULT_HINTS, ...annotations })),
+  annotations,
   errors,
 } satisfies Partial<Record<Area, Compare>>;
 
@@ -60,12 +61,14 @@ export function checkListing(
     tool,
     faults: messages.map((message) => ({ message })),
   });
+  // Many unknown names are no slips, and holding each against each would take minutes.
+  const slips = extra.length <= MAX_SLIPS ? extra : [];
   const own = wanted.flatMap((tool) => {
     const { name } = tool;
     const listed = byName.get(name);
     if (listed)
       return [check("tools", name, []), ...areas.map((area) => check(area, name, COMPARE[area](tool, listed)))];
-    const near = nearest(name, extra);
+    const near = nearest(name, slips);
     return [check("tools", name, [`the host does not list it${near ? `; it has ${near}` : ""}`])];
   });
   const twice = found.filter((tool) => byName.get(tool.name) !== tool);
