@@ -85,6 +85,16 @@ test("among several servers, each request goes to the one that has the resource 
   expect(JSON.stringify(red.received)).not.toContain("mine");
 });
 
+test("a resource list that never ends is cut by its size, and the other server's is whole", async () => {
+  const [red, blue] = [await library("red"), await library("blue")];
+  const padding = "x".repeat(17 * 2 ** 20);
+  let pages = 0;
+  red.methods["resources/list"] = () => ({ resources: [], nextCursor: String((pages += 1)), padding });
+  const gateway = await startGateway({ servers: { red: { url: red.url, ...OPEN }, blue: { url: blue.url, ...OPEN } } });
+  const { resources } = (await gateway.client().request("resources/list")).result;
+  expect([pages, resources.map(({ uri }: any) => uri)]).toEqual([4, ["blue:1", "blue:2"]]);
+});
+
 test("a prompt that changed since the lock is listed as locked, and not served", async () => {
   const prompts = [{ name: "brief", description: "Kind." }];
   const mock = await startMockServer({
