@@ -1,15 +1,11 @@
 // Who may see and do what. An expression that cannot be evaluated means no.
 import type { Caller } from "./caller.ts";
-import type { Expression } from "./expression.ts";
+import { tryEvaluate, type Expression } from "./expression.ts";
 import type { BoundTool, Toolbox } from "./policy.ts";
 import type { Settings } from "./settings.ts";
 
 function holds(expression: Expression<boolean> | undefined, caller: Caller): boolean {
-  try {
-    return expression?.evaluate({ caller }) ?? false;
-  } catch {
-    return false;
-  }
+  return expression !== undefined && tryEvaluate(expression, { caller }) === true;
 }
 
 export function mayUse({ allow }: Toolbox, caller: Caller): boolean {

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { readLock, type LockOptions } from "../contract/lock-file.ts";
 import type { Lock } from "../contract/lock.ts";
+import type { Behaviour } from "../contract/tool.ts";
 import type { Json, JsonPath } from "../json/value.ts";
 import { InputError } from "../text/problem.ts";
 import { readYamlFile, type YamlFile } from "../text/yaml-file.ts";
@@ -75,7 +76,7 @@ function readConfigFile(file: string): YamlFile {
 }
 
 async function readContracts({ config, root }: Pick<Context, "config" | "root">): Promise<Context["behaviours"]> {
-  const behaviours = new Map<string, NonNullable<ReturnType<Context["behaviours"]["get"]>>>();
+  const behaviours = new Map<string, ReadonlyMap<string, Behaviour>>();
   for (const [server, { contract }] of Object.entries(config.servers)) {
     if (contract === undefined) continue;
     const { readMenu } = await import("../contract/menu-file.ts");

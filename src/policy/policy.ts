@@ -17,6 +17,11 @@ export interface BoundTool {
   readonly policy: ToolPolicy;
 }
 
+export interface BoundPrompt {
+  readonly deployment: Deployment;
+  readonly locked: Pinned;
+}
+
 /** What a toolbox version freezes: names, definitions and deployments, but no policy. Plain data. */
 export interface ToolboxSnapshot {
   /** The deployment of each server. */
@@ -57,7 +62,7 @@ export interface Toolbox {
   /** The servers whose resources pass. */
   readonly resources: readonly string[];
   /** Locked prompts, by the name that agents see. */
-  readonly prompts: ReadonlyMap<string, { readonly deployment: Deployment; readonly locked: Pinned }>;
+  readonly prompts: ReadonlyMap<string, BoundPrompt>;
   readonly release: ReleaseSettings;
   readonly at?: Place;
 }

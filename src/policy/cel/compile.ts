@@ -6,94 +6,100 @@ import { call, condition } from "./calls.ts";
 import { asNumber, asText } from "./functions.ts";
 import { calculate, fromLiteral } from "./numbers.ts";
 import { binary } from "./operators.ts";
-import { decide, ExpressionError, sourceOf, type Compile, type Term } from "./term.ts";
+import { decide, ExpressionError, sourceOf, type Compile, type Local, type Term } from "./term.ts";
 import { ANY_MAP, BOOL, compatible, DYN, listType, unionOf, type MapType, type Type } from "./types.ts";
 import { asBool, partOf, type Value } from "./values.ts";
 
 export type Variables = Readonly<Partial<Record<keyof Scope | "now", Type>>>;
 
-type Locals = readonly { readonly name: string; readonly type: Type }[];
+/** What a tree is compiled against. `reads` gains each variable that the tree names, and each `variable.field`. */
+interface Reach {
+  readonly variables: Variables;
+  /** The variables of the macros around a node, outermost first. */
+  readonly locals: readonly Local[];
+  readonly reads: Set<string>;
+}
 
-/** `reads` gains each variable that the tree names, and each `variable.field`. */
 export function compileTree(root: ASTNode, variables: Variables, reads: Set<string>): Term {
-  function within(locals: Locals): Compile {
-    const compile: Compile = (node, local) => (local ? within([...locals, local])(node) : build(node));
+  return build(root, { variables, locals: [], reads });
+}
 
-    function build(node: ASTNode): Term {
-      switch (node.op) {
-        case "value":
-          return literal(node.args, sourceOf(node));
-        case "id":
-          return variable(node.args, false);
-        case ".":
-        case ".?":
-          return select(node.args[0], literal(node.args[1], ""), node.op === ".?", true);
-        case "[]":
-        case "[?]":
-          return select(node.args[0], build(node.args[1]), node.op === "[?]", false);
-        case "call":
-          return presence(...node.args) ?? call(...node.args, compile, locals.length);
-        case "rcall":
-          return call(node.args[0], [node.args[1], ...node.args[2]], compile, locals.length);
-        case "list":
-          return list(node.args.map(build));
-        case "map":
-          return map(node.args.map(([key, value]) => [build(key), build(value)]));
-        case "?:":
-          return choice(test(node.args[0]), build(node.args[1]), build(node.args[2]));
-        case "||":
-        case "&&":
-          return logic(node.op === "||", node.args.map(test));
-        case "!_":
-          return not(test(node.args));
-        case "-_":
-          return negative(build(node.args));
-        default:
-          return binary(node, node.op, build(node.args[0]), build(node.args[1]));
-      }
-    }
-
-    function test(node: ASTNode): Term {
-      return condition(node, build(node));
-    }
-
-    function presence(name: string, [operand, extra]: readonly ASTNode[]): Term | undefined {
-      if (name !== "has" || operand?.op !== ".") return undefined;
-      if (extra) throw new ExpressionError("bad_expression", "has takes one field.", "write has(a.b) && has(a.c).");
-      const field = select(operand.args[0], literal(operand.args[1], ""), true, true);
-      return { type: BOOL, run: (frame) => field.run(frame) !== undefined };
-    }
-
-    function variable(name: string, byField: boolean): Term {
-      const slot = locals.findLastIndex((local) => local.name === name);
-      const local = locals[slot];
-      if (local) return { type: local.type, run: (frame) => frame.locals[slot] };
-      reads.add(name);
-      return scoped(name, variables, byField);
-    }
-
-    function select(from: ASTNode, key: Term, optional: boolean, dotted: boolean): Term {
-      const { constant } = key;
-      const named = from.op === "id" && typeof constant === "string";
-      if (named && !locals.some(({ name }) => name === from.args)) reads.add(`${from.args}.${constant}`);
-      const whole = named ? variable(from.args, true) : build(from);
-      const chained = whole.type.kind === "optional";
-      const type = partType(whole.type.kind === "optional" ? whole.type.item() : whole.type, key, from, dotted);
-      const missing = `${sourceOf(from)} has no ${typeof constant === "string" ? constant : "such item"}`;
-      return {
-        type: optional || chained ? { kind: "optional", item: () => type } : type,
-        run(frame) {
-          const value = whole.run(frame);
-          const part = chained && value === undefined ? undefined : partOf(value, key.run(frame));
-          if (part === undefined && !optional && !chained) throw new RangeError(missing);
-          return part;
-        },
-      };
-    }
-
-    return compile;
+function build(node: ASTNode, reach: Reach): Term {
+  const compile: Compile = (part, local) => build(part, local ? { ...reach, locals: [...reach.locals, local] } : reach);
+  const test = (part: ASTNode): Term => condition(part, compile(part));
+  switch (node.op) {
+    case "value":
+      return literal(node.args, sourceOf(node));
+    case "id":
+      return variable(node.args, reach);
+    case ".":
+    case ".?":
+      return select(node.args[0], literal(node.args[1], ""), node.op, reach);
+    case "[]":
+    case "[?]":
+      return select(node.args[0], compile(node.args[1]), node.op, reach);
+    case "call":
+      return presence(...node.args, reach) ?? call(...node.args, compile, reach.locals.length);
+    case "rcall":
+      return call(node.args[0], [node.args[1], ...node.args[2]], compile, reach.locals.length);
+    case "list":
+      return list(node.args.map((item) => compile(item)));
+    case "map":
+      return map(node.args.map(([key, value]) => [compile(key), compile(value)]));
+    case "?:":
+      return choice(test(node.args[0]), compile(node.args[1]), compile(node.args[2]));
+    case "||":
+    case "&&":
+      return logic(node.op === "||", test(node.args[0]), test(node.args[1]));
+    case "!_":
+      return not(test(node.args));
+    case "-_":
+      return negative(compile(node.args));
+    default:
+      return binary(node, node.op, compile(node.args[0]), compile(node.args[1]));
   }
-  return within([])(root);
+}
+
+function presence(name: string, [operand, extra]: readonly ASTNode[], reach: Reach): Term | undefined {
+  if (name !== "has" || operand?.op !== ".") return undefined;
+  if (extra) throw new ExpressionError("bad_expression", "has takes one field.", "write has(a.b) && has(a.c).");
+  const { run } = select(operand.args[0], literal(operand.args[1], ""), ".?", reach);
+  return { type: BOOL, run: (frame) => run(frame) !== undefined };
+}
+
+/** `field` is the part of it that is read, where the text names one. */
+function variable(name: string, { variables, locals, reads }: Reach, field?: string): Term {
+  const slot = locals.findLastIndex((local) => local.name === name);
+  const local = locals[slot];
+  if (local) return { type: local.type, run: (frame) => frame.locals[slot] };
+  reads.add(name);
+  if (field !== undefined) reads.add(`${name}.${field}`);
+  return scoped(name, variables, field !== undefined);
+}
+
+function select(from: ASTNode, key: Term, operator: "." | ".?" | "[]" | "[?]", reach: Reach): Term {
+  const field = typeof key.constant === "string" ? key.constant : undefined;
+  const whole = from.op === "id" ? variable(from.args, reach, field) : build(from, reach);
+  const chained = whole.type.kind === "optional";
+  const inner = whole.type.kind === "optional" ? whole.type.item() : whole.type;
+  const type = partType(inner, key, from, operator.startsWith("."));
+  if (!chained && !operator.includes("?")) return { type, run: requiredPart(whole, key, sourceOf(from), field) };
+  return { type: { kind: "optional", item: () => type }, run: optionalPart(whole, key) };
+}
+
+function requiredPart({ run: whole }: Term, { run: key }: Term, owner: string, field = "such item"): Term["run"] {
+  return (frame) => {
+    const part = partOf(whole(frame), key(frame));
+    if (part === undefined) throw new RangeError(`${owner} has no ${field}`);
+    return part;
+  };
+}
+
+function optionalPart({ run: whole }: Term, { run: key }: Term): Term["run"] {
+  return (frame) => {
+    const value = whole(frame);
+    return value === undefined ? undefined : partOf(value, key(frame));
+  };
 }
 
 function scoped(name: string, variables: Variables, byField: boolean): Term {
@@ -144,11 +150,6 @@ function fieldType({ fields, rest }: MapType, name: string, owner: string, dotte
 }
 
 function literal(value: unknown, source: string): Term {
-  const fixed = (kind: "null" | "bool" | "string" | "int" | "double", constant: Value): Term => ({
-    type: { kind },
-    constant,
-    run: () => constant,
-  });
   if (value === null) return fixed("null", value);
   if (typeof value === "string") return fixed("string", value);
   if (typeof value === "boolean") return fixed("bool", value);
@@ -156,6 +157,10 @@ function literal(value: unknown, source: string): Term {
   // The parser has rounded it, so the digits come from the text.
   if (typeof value === "number") return fixed("double", fromLiteral(source.replace(/^0+(?=\d)/, "")));
   throw new ExpressionError("bad_expression", `JSON has no value like ${source}.`, "use a plain number or string.");
+}
+
+function fixed(kind: "null" | "bool" | "string" | "int" | "double", constant: Value): Term {
+  return { type: { kind }, constant, run: () => constant };
 }
 
 function list(items: readonly Term[]): Term {
@@ -183,12 +188,13 @@ function choice(test: Term, yes: Term, no: Term): Term {
   return { type: unionOf([yes.type, no.type]), run: (frame) => (asBool(test.run(frame)) ? yes : no).run(frame) };
 }
 
-function logic(decisive: boolean, sides: readonly Term[]): Term {
-  return { type: BOOL, run: (frame) => decide(frame, sides, decisive, (side) => asBool(side.run(frame))) };
+function logic(decisive: boolean, left: Term, right: Term): Term {
+  const sides = [left.run, right.run];
+  return { type: BOOL, run: (frame) => decide(frame, sides, decisive, (side) => asBool(side(frame))) };
 }
 
-function not(operand: Term): Term {
-  return { type: BOOL, run: (frame) => !asBool(operand.run(frame)) };
+function not({ run }: Term): Term {
+  return { type: BOOL, run: (frame) => !asBool(run(frame)) };
 }
 
 function negative({ type, run }: Term): Term {

@@ -1,5 +1,5 @@
 import type { Json } from "../../json/value.ts";
-import type { Spot } from "../config/spot.ts";
+import { ADD_AUTH, type Spot } from "../config/spot.ts";
 import type { Expression } from "../expression.ts";
 import { compileTree, type Variables } from "./compile.ts";
 import { asNumber } from "./functions.ts";
@@ -43,9 +43,9 @@ export class Expressions {
   compile<T>(written: string | number | boolean, spot: Spot, variables: Variables, wanted: Wanted<T>): Compiled<T> {
     const source = String(written);
     const reads = new Set<string>();
-    let term: Term = { type: DYN, run: () => undefined };
+    let run: Term["run"] = () => undefined;
     try {
-      term = check(source, variables, wanted.type, reads);
+      run = check(source, variables, wanted.type, reads).run;
     } catch (error) {
       if (!(error instanceof ExpressionError)) throw error;
       spot.fault(error.code, error.message, error.fix);
@@ -55,13 +55,13 @@ export class Expressions {
     const absent = this.#hasAuth
       ? undefined
       : [...reads].find((name) => /^caller\.(?:roles|scopes|claims)$/.test(name));
-    if (absent) spot.noEffect(`without auth, ${absent} is always empty`, "add a top-level auth, or remove it.");
+    if (absent) spot.noEffect(`without auth, ${absent} is always empty`, ADD_AUTH);
     return {
       source,
       at: spot.place,
       reads,
       facts: [...reads].filter((name) => name.startsWith("facts.")).map((name) => name.slice("facts.".length)),
-      evaluate: (scope) => wanted.take(term.run({ scope, locals: [], steps: 0 })),
+      evaluate: (scope) => wanted.take(run({ scope, locals: [], steps: 0 })),
     };
   }
 

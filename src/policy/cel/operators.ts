@@ -59,7 +59,8 @@ function equality(wanted: boolean, left: Term, right: Term): Term | undefined {
     return undefined;
   checkEnum(left.type, right.constant);
   checkEnum(right.type, left.constant);
-  return { type: BOOL, run: (frame) => equal(left.run(frame), right.run(frame)) === wanted };
+  const [a, b] = [left.run, right.run];
+  return { type: BOOL, run: (frame) => equal(a(frame), b(frame)) === wanted };
 }
 
 /** `status != 'shiped'` would be true for ever. */
@@ -73,7 +74,8 @@ function order(holds: (sign: number) => boolean, left: Term, right: Term): Term 
   if (!compatible(left.type, right.type) || !ORDERED.has(left.type.kind) || !ORDERED.has(right.type.kind)) {
     return undefined;
   }
-  return { type: BOOL, run: (frame) => holds(compare(left.run(frame), right.run(frame))) };
+  const [a, b] = [left.run, right.run];
+  return { type: BOOL, run: (frame) => holds(compare(a(frame), b(frame))) };
 }
 
 function membership(left: Term, right: Term): Term | undefined {

@@ -21,7 +21,7 @@ export interface Frame {
   now?: Date;
 }
 
-/** A part of an expression, checked and ready to run. */
+/** A part of an expression, checked and ready to run. A `run` that keeps only other `run`s lets the types go. */
 export interface Term {
   readonly type: Type;
   readonly run: (frame: Frame) => Value;
@@ -29,8 +29,14 @@ export interface Term {
   readonly constant?: Value;
 }
 
+/** A macro's variable. */
+export interface Local {
+  readonly name: string;
+  readonly type: Type;
+}
+
 /** Compiles a node, with one more variable in reach if `local` is given. */
-export type Compile = (node: ASTNode, local?: { readonly name: string; readonly type: Type }) => Term;
+export type Compile = (node: ASTNode, local?: Local) => Term;
 
 /** A fault that is found at load. */
 export class ExpressionError extends Error {

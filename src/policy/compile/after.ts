@@ -13,6 +13,7 @@ import { addTransition, type Transitions } from "./workflows.ts";
 const UNMATCHED = "none";
 
 export function addAfter(all: Transitions, entry: Entry): void {
+  if (entry.config.after === undefined) return;
   for (const [config, spot] of entry.spot("after").each(entry.config.after)) {
     const first = entry.context.catalog.resolve(config.tool, spot.in("tool"), entry.tool.server);
     if (first === undefined) continue;

@@ -1,9 +1,9 @@
-import { CALLER, CONDITION } from "../cel/expressions.ts";
+import { CALLER, CONDITION, NOW } from "../cel/expressions.ts";
 import type { Variables } from "../cel/compile.ts";
 import { ANY_MAP } from "../cel/types.ts";
 import { durationMs } from "../config/duration.ts";
 import type { ServerConfig } from "../config/server-schema.ts";
-import type { Spot } from "../config/spot.ts";
+import { ADD_AUTH, type Spot } from "../config/spot.ts";
 import type { ApprovalConfig } from "../config/tool-schema.ts";
 import type { Behaviour } from "../../contract/tool.ts";
 import type { Expression } from "../expression.ts";
@@ -36,8 +36,8 @@ export function approvalDefaults({ config, root, settings, catalog, expressions 
   const expiresMs = durationMs(expires);
   if (by === undefined) return { expiresMs, listed };
   const spot = root.in("approvals", "by");
-  if (!settings.auth) spot.noEffect(ONE_USER, "add a top-level auth, or remove it.");
-  const variables = { approver: CALLER, caller: CALLER, args: ANY_MAP, now: { kind: "timestamp" } } as const;
+  if (!settings.auth) spot.noEffect(ONE_USER, ADD_AUTH);
+  const variables = { approver: CALLER, caller: CALLER, args: ANY_MAP, now: NOW };
   return { by: expressions.compile(by, spot, variables, CONDITION), expiresMs, listed };
 }
 
@@ -69,29 +69,32 @@ export function compileApproval(
 ): ApprovalPolicy {
   const { approval } = entry.config;
   const own: ApprovalConfig = typeof approval === "object" ? { when: "always", ...approval } : { when: approval };
-  const spot = entry.spot("approval");
-  const hasAuth = entry.context.settings.auth !== undefined;
-  if (!hasAuth) spot.refuse(own, ["by", "self", "count"], ONE_USER, "add a top-level auth, or remove it.");
   const decision = behaviour.asksApproval ? asking(entry) : decide(entry, behaviour, own.when, defaults, variables);
-  if (decision.when === "never") {
-    spot.refuse(own, ["argument"], "the tool never needs approval");
-    // A person may still let a write run a second time.
-    if (behaviour.effect === "read" || behaviour.asksApproval) {
-      spot.refuse(own, ["by", "self", "count", "expires"], "the tool never needs approval");
-    }
-  }
+  if (typeof approval === "object") refuseIdleKeys(entry, approval, behaviour, decision);
   const reviewer = (by: string): Expression<boolean> =>
-    entry.compile(by, spot.in("by"), { approver: CALLER, ...entry.variables }, CONDITION);
+    entry.compile(by, entry.spot("approval").in("by"), { approver: CALLER, ...entry.variables }, CONDITION);
   return {
-    ...decision,
+    when: decision.when,
+    at: decision.at,
     by: own.by === undefined ? defaults.by : reviewer(own.by),
-    self: own.self ?? !hasAuth,
+    self: own.self ?? entry.context.settings.auth === undefined,
     count: own.count ?? 1,
     expiresMs: own.expires === undefined ? defaults.expiresMs : durationMs(own.expires),
   };
 }
 
 type Decision = Pick<ApprovalPolicy, "when" | "at">;
+
+function refuseIdleKeys(entry: Entry, own: ApprovalConfig, behaviour: Behaviour, { when }: Decision): void {
+  const spot = entry.spot("approval");
+  if (!entry.context.settings.auth) spot.refuse(own, ["by", "self", "count"], ONE_USER, ADD_AUTH);
+  if (when !== "never") return;
+  spot.refuse(own, ["argument"], "the tool never needs approval");
+  // A person may still let a write run a second time.
+  if (behaviour.effect === "read" || behaviour.asksApproval) {
+    spot.refuse(own, ["by", "self", "count", "expires"], "the tool never needs approval");
+  }
+}
 
 function asking(entry: Entry): Decision {
   const { approval } = entry.config;

@@ -10,6 +10,7 @@ import type { ToolConfig } from "../config/tool-schema.ts";
 import type { Deployment } from "../deployment.ts";
 import type { Settings } from "../settings.ts";
 import { toolId, type Catalog, type ToolId } from "./catalog.ts";
+import { NO_ENTRIES } from "./empty.ts";
 
 /** What compiling a config against a lock works from. */
 export interface Context {
@@ -60,7 +61,8 @@ export class Entry {
   }
 
   get errors(): Behaviour["errors"] {
-    return new Map([...(this.contract?.errors ?? []), ...Object.entries(this.config.errors ?? {})]);
+    const inherited = this.contract?.errors ?? NO_ENTRIES;
+    return this.config.errors ? new Map([...inherited, ...Object.entries(this.config.errors)]) : inherited;
   }
 
   get extraArguments(): "refuse" | "allow" {

@@ -10,6 +10,7 @@ import type { LookupConfig } from "../config/tool-schema.ts";
 import type { BoundTool } from "../policy.ts";
 import type { Fact, Lookup, Reconcile } from "../tool-policy.ts";
 import { toolId } from "./catalog.ts";
+import { NO_ENTRIES } from "./empty.ts";
 import { argumentType, Entry } from "./entry.ts";
 
 /** A look-up whose tool has still to be held against that tool's own policy. */
@@ -26,6 +27,13 @@ interface Compiled {
   /** The look-up's tool, if it is locked. */
   readonly target?: Entry;
 }
+
+interface Facts {
+  readonly facts: ReadonlyMap<string, Fact>;
+  readonly type: Type;
+}
+
+const NO_FACTS: Facts = { facts: NO_ENTRIES, type: recordType({}) };
 
 function compileLookup(
   entry: Entry,
@@ -59,10 +67,11 @@ function compileLookup(
   return { lookup, target, result: schemaType(target?.definition.outputSchema) };
 }
 
-export function compileFacts(entry: Entry, pending: PendingLookup[]): { facts: Map<string, Fact>; type: Type } {
+export function compileFacts(entry: Entry, pending: PendingLookup[]): Facts {
+  if (entry.config.facts === undefined) return NO_FACTS;
   const facts = new Map<string, Fact>();
   const types = new Map<string, Type>();
-  for (const [name, config] of Object.entries(entry.config.facts ?? {})) {
+  for (const [name, config] of Object.entries(entry.config.facts)) {
     const { lookup, result } = compileLookup(entry, config, entry.spot("facts").in(name), entry.variables, pending);
     facts.set(name, { ...lookup, cacheMs: durationMs(config.cache ?? 0) });
     types.set(name, result);

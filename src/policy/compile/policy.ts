@@ -1,7 +1,7 @@
 import type { Lock } from "../../contract/lock.ts";
 import { suggest } from "../../text/near.ts";
 import { InputError } from "../../text/problem.ts";
-import { type Report } from "../config/spot.ts";
+import type { Report } from "../config/spot.ts";
 import type { Deployment } from "../deployment.ts";
 import type { BoundTool, Policy, Toolbox, ToolboxSnapshot } from "../policy.ts";
 import type { Settings } from "../settings.ts";

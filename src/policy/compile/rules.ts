@@ -3,12 +3,14 @@ import type { Variables } from "../cel/compile.ts";
 import { CONDITION } from "../cel/expressions.ts";
 import type { RuleConfig } from "../config/tool-schema.ts";
 import type { Rule, ToolPolicy } from "../tool-policy.ts";
+import { NONE } from "./empty.ts";
 import type { Entry } from "./entry.ts";
 
 type Rules = Pick<ToolPolicy, "rules" | "authorize" | "factRules" | "state">;
 
 export function compileRules(entry: Entry, variables: () => Variables): Rules {
-  function list(key: "rules" | "authorize" | "state"): Rule[] {
+  function list(key: "rules" | "authorize" | "state"): readonly Rule[] {
+    if (entry.config[key] === undefined) return NONE;
     const written = entry.spot(key).each<string | RuleConfig>(entry.config[key]);
     return written.map(([item, spot]) => {
       const config: RuleConfig = typeof item === "string" ? { check: item } : item;

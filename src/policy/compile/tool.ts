@@ -3,10 +3,12 @@ import { stringify } from "../../json/write.ts";
 import type { Variables } from "../cel/compile.ts";
 import { CALLER, jsonOf, KEY } from "../cel/expressions.ts";
 import { compatible, STRING } from "../cel/types.ts";
-import { durationMs } from "../config/duration.ts";
+import { optionalMs } from "../config/duration.ts";
+import { ADD_AUTH } from "../config/spot.ts";
 import type { ToolPolicy } from "../tool-policy.ts";
 import { compileApproval, explicitStyle, type ApprovalDefaults } from "./approval.ts";
 import { checkHeaderName } from "./connection.ts";
+import { NO_ENTRIES, NONE } from "./empty.ts";
 import type { Entry } from "./entry.ts";
 import { limitsOf, type SharedLimit } from "./limits.ts";
 import { compileFacts, compileReconcile, type PendingLookup } from "./lookups.ts";
@@ -20,6 +22,8 @@ export interface Shared {
   readonly limits: readonly SharedLimit[];
 }
 
+const REPEAT_WINDOW_MS = 10 * 60_000;
+const NEVER: Replay = { kind: "never" };
 const WRITE_KEYS = ["replay", "key", "repeat_window", "reconcile"] as const;
 
 /** `pending` gains the tool's look-ups. */
@@ -30,7 +34,7 @@ export function compileTool(entry: Entry, shared: Shared, pending: PendingLookup
   const variables = (): Variables => ({ ...entry.variables, facts: type });
   const transitions = [tool.id, `${deployment.name}/${tool.id}`].flatMap((id) => shared.transitions.get(id) ?? []);
   const policy: ToolPolicy = {
-    scopes: config.scopes ?? [],
+    scopes: config.scopes ?? NONE,
     extraArguments: entry.extraArguments,
     formats: config.formats ?? entry.server.formats ?? "assert",
     secrets: checkSecrets(entry),
@@ -45,7 +49,7 @@ export function compileTool(entry: Entry, shared: Shared, pending: PendingLookup
       config.key === undefined
         ? undefined
         : entry.compile(config.key, entry.spot("key"), { args: entry.args, caller: CALLER }, KEY),
-    repeatWindowMs: durationMs(config.repeat_window ?? "10m"),
+    repeatWindowMs: optionalMs(config.repeat_window) ?? REPEAT_WINDOW_MS,
     reconcile: compileReconcile(entry, behaviour.replay, pending),
     at: entry.isWritten ? entry.spot().place : undefined,
     // Last, since V8 gives every object that begins with a spread a shape of its own.
@@ -60,11 +64,7 @@ function refuseIdleKeys(entry: Entry, { effect, asksApproval, facts }: ToolPolic
   else if (asksApproval) entry.refuse(WRITE_KEYS, "pinlatch answers the asking tool itself");
   else if (entry.config.key !== undefined) entry.refuse(["repeat_window"], "with a key, every call has one");
   if (!entry.context.settings.auth) {
-    entry.refuse(
-      ["scopes", "authorize"],
-      "without auth there is one local user",
-      "add a top-level auth, or remove it.",
-    );
+    entry.refuse(["scopes", "authorize"], "without auth there is one local user", ADD_AUTH);
   }
   for (const name of facts.keys()) {
     if (!entry.usedFacts.has(name)) entry.spot("facts").in(name).noEffect(`no expression reads facts.${name}`);
@@ -76,7 +76,7 @@ function compileBehaviour(entry: Entry): Behaviour {
   const effect = config.effect ?? contract?.effect ?? "write";
   return {
     effect,
-    replay: effect === "read" ? { kind: "never" } : checkReplay(entry, writtenReplay(entry)),
+    replay: effect === "read" ? NEVER : checkReplay(entry, writtenReplay(entry)),
     errors: entry.errors,
     deterministic: config.deterministic ?? contract?.deterministic ?? false,
     ...explicitStyle(entry),
@@ -85,7 +85,7 @@ function compileBehaviour(entry: Entry): Behaviour {
 
 function writtenReplay({ config: { replay }, contract }: Entry): Replay {
   // What a contract says of repeating a read must not pass to a tool that the config calls a write.
-  if (replay === undefined) return contract?.effect === "write" ? contract.replay : { kind: "never" };
+  if (replay === undefined) return contract?.effect === "write" ? contract.replay : NEVER;
   if (typeof replay === "string") return { kind: replay };
   return "key_argument" in replay
     ? { kind: "key_argument", name: replay.key_argument }
@@ -102,12 +102,13 @@ function checkReplay(entry: Entry, replay: Replay): Replay {
   if ("headers" in entry.deployment.connection) return replay;
   // A contract also serves hosts that have headers. Here the backend gets no key, so nothing may be resent.
   if (entry.config.replay !== undefined) spot.noEffect("only HTTP has headers", "use key_argument, or never.");
-  return { kind: "never" };
+  return NEVER;
 }
 
 function compileInject(entry: Entry, { replay, approvalArgument }: Behaviour): ToolPolicy["inject"] {
+  if (entry.config.inject === undefined) return NO_ENTRIES;
   const taken = [replay.kind === "key_argument" ? replay.name : undefined, approvalArgument];
-  const entries = Object.entries(entry.config.inject ?? {}).map(([name, source]) => {
+  const entries = Object.entries(entry.config.inject).map(([name, source]) => {
     const spot = entry.spot("inject").in(name);
     if (taken.includes(name)) spot.noEffect("this argument carries the replay key or the approval");
     return [name, entry.compile(source, spot, { caller: CALLER }, jsonOf(entry.argument(name, spot)))] as const;
@@ -116,9 +117,12 @@ function compileInject(entry: Entry, { replay, approvalArgument }: Behaviour): T
 }
 
 function checkSecrets(entry: Entry): readonly string[] {
-  for (const [name, spot] of entry.spot("secrets").each(entry.config.secrets)) {
+  const { secrets } = entry.config;
+  if (secrets === undefined) return NONE;
+  const schemaText = stringify(entry.definition.inputSchema ?? {});
+  for (const [name, spot] of entry.spot("secrets").each(secrets)) {
     // A name counts at any depth.
-    if (!stringify(entry.definition.inputSchema ?? {}).includes(`${stringify(name)}:`)) entry.argument(name, spot);
+    if (!schemaText.includes(`${stringify(name)}:`)) entry.argument(name, spot);
   }
-  return entry.config.secrets ?? [];
+  return secrets;
 }

@@ -1,8 +1,8 @@
 import { listOf } from "../config/parts.ts";
 import type { ToolboxConfig } from "../config/schema.ts";
-import type { Spot } from "../config/spot.ts";
+import { ADD_AUTH, type Spot } from "../config/spot.ts";
 import type { Deployment } from "../deployment.ts";
-import type { BoundTool, ReleaseSettings, Toolbox } from "../policy.ts";
+import type { BoundPrompt, BoundTool, ReleaseSettings, Toolbox } from "../policy.ts";
 import { ASKING_TOOL, askingTool, present } from "./bind.ts";
 import type { Context } from "./entry.ts";
 import { select, type Granted } from "./selection.ts";
@@ -28,12 +28,7 @@ export class ToolboxPlan {
     this.#granted = select(catalog, config, spot);
     this.#promptServers = this.#opened("prompts");
     if (config && !settings.auth) {
-      spot.refuse(
-        config,
-        ["allow", "developers"],
-        "without auth there is one local user",
-        "add a top-level auth, or remove it.",
-      );
+      spot.refuse(config, ["allow", "developers"], "without auth there is one local user", ADD_AUTH);
     }
     this.#fixed = {
       name,
@@ -127,7 +122,7 @@ export class ToolboxPlan {
   }
 
   #prompts(deployments: Deployments): Toolbox["prompts"] {
-    const prompts = new Map<string, NonNullable<ReturnType<Toolbox["prompts"]["get"]>>>();
+    const prompts = new Map<string, BoundPrompt>();
     for (const deployment of this.#promptServers.flatMap((server) => deployments.get(server) ?? [])) {
       const { server } = deployment;
       for (const [name, locked] of this.#context.catalog.contract(deployment)?.prompts ?? []) {

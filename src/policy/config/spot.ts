@@ -7,6 +7,8 @@ import type { YamlFile } from "../../text/yaml-file.ts";
 /** More would only scroll the first ones away. */
 const MAX_PROBLEMS = 100;
 
+export const ADD_AUTH = "add a top-level auth, or remove it.";
+
 /** Gathers a config's problems, so that its author learns of all of them at once. */
 export class Report {
   readonly source: YamlFile;
@@ -19,6 +21,10 @@ export class Report {
 
   get root(): Spot {
     return new Spot(this, []);
+  }
+
+  get isFull(): boolean {
+    return this.#problems.size >= MAX_PROBLEMS;
   }
 
   add(problem: Problem, path: JsonPath = []): void {
@@ -119,6 +125,7 @@ export class Spot {
   }
 
   unknown(code: string, cause: string, given: string, known: Iterable<string>, otherwise = "remove it."): undefined {
-    this.fault(code, cause, suggest(given, known, otherwise));
+    // When a server renames all its tools, the search for near names would take time by the square.
+    this.fault(code, cause, this.#report.isFull ? otherwise : suggest(given, known, otherwise));
   }
 }
