@@ -10,14 +10,16 @@ services:
       TOOLS_URL: ${TOOLS_URL:?give the URL of your MCP server}
       DATABASE_URL: postgres://pinlatch@ledger/pinlatch
       PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password}
+      # With no value here, each is passed on if it is set.
+      PINLATCH_SECRET_KEY:
       PINLATCH_METRICS_TOKEN:
       OTEL_EXPORTER_OTLP_ENDPOINT:
     # The folder and not its files, so that an edit reaches the running gateway.
     volumes: ["./config:/etc/pinlatch"]
     ports: ["127.0.0.1:8080:8080"]
     mem_limit: 2g
-    # Longer than a running write may take, so that it is recorded before the end.
-    stop_grace_period: 2m
+    # Longer than a server's `timeout`, which is 5m by default, so that a running write is recorded before the end.
+    stop_grace_period: 6m
     restart: unless-stopped
 
   ledger:
