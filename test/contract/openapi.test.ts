@@ -158,6 +158,11 @@ test("forms and uploads are read back by the platform's own parser", async () =>
   ]);
 });
 
+test.for([[[]], [["a", null]]])("an upload refuses the list %j, which would arrive as another", ([tags]) => {
+  const content = { "multipart/form-data": { schema: { type: "object", properties: { tags: { type: "array" } } } } };
+  expect(encode(routeOf("/x", { requestBody: { required: true, content } }), { tags }).kind).toBe("bad_argument");
+});
+
 test("3.0 schemas become JSON Schema, by side", () => {
   const properties = {
     id: { ...text, readOnly: true },

@@ -1,6 +1,6 @@
 import { digest } from "../../json/digest.ts";
 import type { Json } from "../../json/value.ts";
-import { groupBy } from "./group-by.ts";
+import { groupBy } from "../../text/group.ts";
 import { RULES, SEVERITIES, type RuleId, type Severity } from "./rules.ts";
 
 const ID_LENGTH = 12;

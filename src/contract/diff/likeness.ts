@@ -1,4 +1,4 @@
-import { groupBy } from "./group-by.ts";
+import { groupBy } from "../../text/group.ts";
 
 export interface Scored<T> {
   readonly from: T;

@@ -7,7 +7,7 @@ import { propertiesOf } from "../reshape.ts";
 import { textOf } from "./description.ts";
 import { styleOf } from "./inputs.ts";
 import type { Body, Route } from "./route.ts";
-import { ownPairs, scalarText, Unsendable } from "./styles.ts";
+import { entriesOf, ownPairs, scalarText, Unsendable } from "./styles.ts";
 
 interface Encoded {
   readonly type: string;
@@ -59,8 +59,9 @@ function multipart({ encoding, files }: Body, fields: JsonObject): Encoded {
     const head = [`--${boundary}`, disposition, ...(type ? [`Content-Type: ${type}`] : [])].join("\r\n");
     return `${head}\r\n\r\n${isJson ? stringify(value) : scalarText(value)}\r\n`;
   }
-  const parts = Object.entries(fields).flatMap(([name, value = null]) =>
-    value === null ? [] : (isArray(value) ? value : [value]).map((item) => part(name, item)),
-  );
+  const parts = Object.entries(fields).flatMap(([name, value = null]) => {
+    if (isArray(value)) return entriesOf(value).map(([, item]) => part(name, item));
+    return value === null ? [] : [part(name, value)];
+  });
   return { type: `multipart/form-data; boundary=${boundary}`, text: `${parts.join("")}--${boundary}--\r\n` };
 }

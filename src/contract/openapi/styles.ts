@@ -39,7 +39,7 @@ function isCollection(value: Json): value is JsonObject | readonly Json[] {
 }
 
 /** No style has a word for null, or for a list with nothing in it. A filter that vanished would match everything. */
-function entriesOf(collection: JsonObject | readonly Json[]): [key: string, value: Json][] {
+export function entriesOf(collection: JsonObject | readonly Json[]): [key: string, value: Json][] {
   const entries = Object.entries(collection as JsonObject);
   if (entries.length === 0)
     throw new Unsendable("holds an empty list or object, which cannot be written; leave it out");
