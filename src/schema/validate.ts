@@ -5,6 +5,7 @@ import { Evaluation } from "./evaluate.ts";
 import { explain, firstFaults, MAX_PROBLEMS, toProblem, type Fault, type FieldProblem } from "./explain.ts";
 import { readSchema } from "./read.ts";
 import type { Schema } from "./schema.ts";
+import { shareParts } from "./share.ts";
 
 export interface SchemaOptions {
   readonly formats: "assert" | "ignore";
@@ -24,7 +25,8 @@ const TOO_COSTLY: Fault = { path: [], text: "would take too long to check agains
 export function compileSchema(schema: JsonObject, options: SchemaOptions): CompiledSchema {
   const reading = readSchema(schema);
   if (reading.kind === "unusable") return reading;
-  const { root } = reading;
+  const { root, all } = reading;
+  shareParts(all);
   const keys = options.arguments && new ArgumentKeys(root, options.arguments.extra);
   const whole = keys ? "the arguments" : "the value";
   const validate = (value: Json): readonly FieldProblem[] => {

@@ -278,3 +278,23 @@ describe("nothing stalls the process", () => {
     expect(spent).toBeLessThan(2000);
   });
 });
+
+test("fields that look alike in two schemas are each judged by their own", () => {
+  const fields = [
+    [{ type: "string", description: "One." }, [true, true, false, false]],
+    [{ type: "string", description: "Another.", maxLength: 1 }, [true, false, false, false]],
+    [{}, [true, true, true, true]],
+    [false, [false, false, false, false]],
+    [{ items: { type: "string" } }, [true, true, false, true]],
+    [{ items: { type: "integer" } }, [true, true, true, true]],
+    [{ items: false }, [true, true, false, true]],
+    [{ properties: { description: { type: "string" } } }, [true, true, true, false]],
+    [{ properties: { title: { type: "string" } } }, [true, true, true, true]],
+    [{ properties: { title: { type: "string" } }, additionalProperties: false }, [true, true, true, false]],
+  ] as const;
+  for (const [field, verdicts] of [...fields, ...fields]) {
+    const compiled = compileSchema({ properties: { field } }, { formats: "assert" });
+    const fits = (value: any) => compiled.kind === "ok" && compiled.validate({ field: value }).length === 0;
+    expect(["a", "ab", [1], { description: 1 }].map(fits)).toEqual(verdicts);
+  }
+});
