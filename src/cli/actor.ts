@@ -16,8 +16,9 @@ export async function findActor(settings: Settings, ledger: Ledger): Promise<Act
   const authenticator = createAuthenticator({ settings: () => settings, ledger, log: silentLog });
   const found = await authenticator.authenticate(token ? `Bearer ${token}` : undefined);
   if (found.kind === "caller") return found;
-  if (found.kind === "unavailable")
+  if (found.kind === "unavailable") {
     throw new UnreachableError("PINLATCH_TOKEN cannot be checked: its issuer or the ledger does not answer.");
+  }
   throw new InputError({
     code: "not_signed_in",
     cause:

@@ -44,8 +44,9 @@ export async function servedToolbox(policy: Policy, choice: string | undefined):
   const ledger = openLedger(policy.settings.ledger);
   try {
     const { toolbox, number } = await findVersion({ policy, ledger }, locked.name, which);
-    if (number !== LOCK)
+    if (number !== LOCK) {
       note(`This is version ${number} of ${locked.name}. For the lock: --toolbox ${locked.name}@lock`);
+    }
     return toolbox;
   } catch (error) {
     if (!(error instanceof LedgerError)) throw error;

@@ -61,6 +61,8 @@ test("call tells its outcome by its exit code", async () => {
   });
   expect(await call("refnud")).toMatchObject({ code: 2, stderr: expect.stringContaining('change it to "refund"') });
   expect((await call("refund", "{amount: 1}")).code).toBe(2);
+  const latin1 = Buffer.from('{"note":"caf\xe9","amount":1}', "latin1");
+  expect((await pinlatch(["call", "refund", "-"], { cwd, input: latin1 })).code).toBe(2);
   await server.close();
   expect((await call("refund", '{"amount":1}')).code).toBe(3);
 });
@@ -72,9 +74,9 @@ test("an unknown write is listed, settled with a reason, and audited", async () 
     policy: { refund: { approval: "never" } },
   });
   const { operation_id: id } = await call("refund", { note: "=cmd()" });
-  expect(await json(pinlatch(["ops", "list", "--json"], { cwd }))).toMatchObject([
-    { id, tool: "refund", state: "unknown" },
-  ]);
+  const listed = await json(pinlatch(["ops", "list", "--json"], { cwd }));
+  expect(listed).toMatchObject([{ id, tool: "refund", state: "unknown" }]);
+  const [{ server }] = listed;
   const resolve = ["ops", "resolve", id, "--as", "done", "--reason", "seen in the ERP"];
   expect((await pinlatch(resolve, { cwd })).code).toBe(2);
   expect((await atTerminal(resolve, { cwd })).code).toBe(0);
@@ -84,6 +86,10 @@ test("an unknown write is listed, settled with a reason, and audited", async () 
     reason: "seen in the ERP",
   });
 
+  for (const command of ["ops", "audit"]) {
+    const found = await json(pinlatch([command, "--tool", `${server}.refund`, "--json"], { cwd }));
+    expect(found[0]).toMatchObject({ server, tool: "refund" });
+  }
   const records = await json(pinlatch(["audit", "list", "--json"], { cwd }));
   expect(records.map(({ outcome }: any) => outcome)).toEqual(["sent", "unknown", "succeeded"]);
   expect((await pinlatch(["audit", "export", "--format", "csv"], { cwd })).stdout.trim().split("\r\n")).toHaveLength(4);

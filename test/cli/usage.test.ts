@@ -57,6 +57,7 @@ test.for([
   ["lint nothing.json", "no such file"],
   ["lint empty.json", "is empty"],
   ["init -c empty.json/pinlatch.yaml -- server", "cannot be written"],
+  ["audit --since 2027-02-31", "a real date"],
   ["login shop --port 70000", "0 to 65535"],
   ["init --from cursr", 'change it to "cursor"'],
 ])("`%s` is bad usage, and says what to do", async ([line, hint]) => {

@@ -20,7 +20,10 @@ export function folder(files: Record<string, string | Uint8Array> = {}) {
 }
 
 /** Runs the built command to its end. */
-export function pinlatch(args: string[], options: { cwd?: string; env?: NodeJS.ProcessEnv; input?: string } = {}) {
+export function pinlatch(
+  args: string[],
+  options: { cwd?: string; env?: NodeJS.ProcessEnv; input?: string | Buffer } = {},
+) {
   const child = spawn(process.execPath, [CLI, ...args], { cwd: options.cwd, env: { ...process.env, ...options.env } });
   let stdout = "";
   let stderr = "";

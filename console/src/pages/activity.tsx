@@ -49,7 +49,13 @@ function Overview({ filter }: { filter: Filter }): JSX.Element {
       {stats.data?.complete === false && (
         <Notice tone="caution">The charts are still catching up with the audit.</Notice>
       )}
-      {stats.data ? <Charts stats={stats.data} period={period} /> : <div class="charts">{<Waiting on={stats} />}</div>}
+      {stats.data ? (
+        <Charts stats={stats.data} period={period} />
+      ) : (
+        <div class="charts">
+          <Waiting on={stats} />
+        </div>
+      )}
       <section>
         <h2 class="offscreen">Records</h2>
         <Filters filter={filter} search={search} onRefresh={records.refresh} />

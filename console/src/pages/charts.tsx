@@ -13,8 +13,9 @@ const SHOWN_STEPS = 5;
 
 function labelOf({ start }: Bucket, { bucket_ms }: Stats): string {
   // Days are counted in UTC.
-  if (bucket_ms >= DAY_MS)
+  if (bucket_ms >= DAY_MS) {
     return new Date(start).toLocaleDateString(undefined, { month: "short", day: "numeric", timeZone: "UTC" });
+  }
   const weekday = bucket_ms >= DAY_MS / 24 ? "short" : undefined;
   return new Date(start).toLocaleString(undefined, { weekday, hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 }

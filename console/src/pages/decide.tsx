@@ -42,7 +42,12 @@ function Verdict({ approval }: { approval: Approval }): JSX.Element | null {
         {titles[state]}
         {people.length > 0 && [state === "pending" ? ", from " : " by ", <People principals={people} />]}.
       </strong>{" "}
-      {CONSEQUENCES[state]} {reason && <q>{<Text value={reason} />}</q>}
+      {CONSEQUENCES[state]}{" "}
+      {reason && (
+        <q>
+          <Text value={reason} />
+        </q>
+      )}
     </p>
   );
 }

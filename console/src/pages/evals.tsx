@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { groupBy } from "../../../src/text/group.ts";
 import type { Api } from "../api.ts";
 import { count, words } from "../format.ts";
 import { useData } from "../hooks.ts";
@@ -90,11 +91,9 @@ function Suite({ latest, earlier }: { latest: Run; earlier: readonly Run[] }): J
 
 export function Evals(): JSX.Element {
   const loaded = useData<Api<"EvalRuns">>("/evals?limit=200");
-  const suites = new Map<string, Run[]>();
-  for (const run of loaded.data?.runs ?? []) {
-    const key = JSON.stringify([run.suite, run.menu, run.mode, run.what_if]);
-    suites.set(key, [...(suites.get(key) ?? []), run]);
-  }
+  const suites = groupBy(loaded.data?.runs ?? [], (run) =>
+    JSON.stringify([run.suite, run.menu, run.mode, run.what_if]),
+  );
   return (
     <div class="page stack">
       <Heading title="Evals" lead="Whether a model picks the right tool. Each rate has its 95% interval." />
@@ -104,9 +103,9 @@ export function Evals(): JSX.Element {
           Run <code>pinlatch eval SUITE</code> beside this gateway’s config.
         </Empty>
       )}
-      {[...suites].map(
-        ([key, [latest, ...earlier]]) => latest && <Suite key={key} latest={latest} earlier={earlier} />,
-      )}
+      {[...suites].map(([key, [latest, ...earlier]]) => (
+        <Suite key={key} latest={latest} earlier={earlier} />
+      ))}
     </div>
   );
 }

@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { groupBy } from "../../../src/text/group.ts";
 import { post, type Api } from "../api.ts";
 import { count, words } from "../format.ts";
 import { LIVE_MS, useAction, useData } from "../hooks.ts";
@@ -27,26 +28,24 @@ function Hunk({ lines }: { lines: readonly string[] }): JSX.Element {
 
 function Drift({ server: { changes, patches, tools } }: { server: Server }): JSX.Element {
   const stopped = new Set(tools.filter((tool) => tool.stopped).map(({ name }) => name));
-  const names = [...new Set([...stopped, ...changes.map(({ tool }) => tool)])].filter((name) =>
-    changes.some(({ tool }) => tool === name),
-  );
+  const byTool = groupBy(changes, ({ tool }) => tool);
+  const stoppedFirst = [...byTool].sort(([a], [b]) => Number(stopped.has(b)) - Number(stopped.has(a)));
+  const hunks = new Map(patches.map((patch) => [patch.tool, patch.hunks]));
   return (
     <div class="drift">
       <p class="quiet">
         The live server differs from the lock: <del>− locked</del> <ins>+ live</ins>. Agents still see only the locked
         text. To accept the changes, run <code>pinlatch lock</code>.
       </p>
-      {names.map((name) => (
+      {stoppedFirst.map(([name, own]) => (
         <section key={name}>
           <h3>
             <Text value={name || "The server itself"} /> {stopped.has(name) && <Badge tone="bad">Stopped</Badge>}
           </h3>
-          <Changes changes={changes.filter(({ tool }) => tool === name)} />
-          {patches
-            .find(({ tool }) => tool === name)
-            ?.hunks.map((lines) => (
-              <Hunk lines={lines} />
-            ))}
+          <Changes changes={own} />
+          {hunks.get(name)?.map((lines) => (
+            <Hunk lines={lines} />
+          ))}
         </section>
       ))}
     </div>
@@ -69,7 +68,11 @@ function Tools({ tools }: { tools: Server["tools"] }): JSX.Element {
                 {[words(effect), APPROVALS[approval], ...(effect === "write" ? [`Replay: ${replay}`] : [])].join(" · ")}
               </small>
             </p>
-            {description && <p class="quiet">{<Text value={description} />}</p>}
+            {description && (
+              <p class="quiet">
+                <Text value={description} />
+              </p>
+            )}
           </li>
         ))}
       </ul>
@@ -108,7 +111,11 @@ function Deployment({ server }: { server: Server }): JSX.Element {
       {problem && (
         <Notice tone="bad">
           <Text value={problem} />
-          {fix && <p>Fix: {<Text value={fix} />}</p>}
+          {fix && (
+            <p>
+              Fix: <Text value={fix} />
+            </p>
+          )}
         </Notice>
       )}
       {stderr && <Lines value={stderr} />}

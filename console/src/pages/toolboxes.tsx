@@ -130,7 +130,11 @@ export function Toolboxes({ me }: { me: Api<"Me"> }): JSX.Element {
           <div class="heading wraps">
             <div>
               <h2>{toolbox.name}</h2>
-              {toolbox.owner && <p>{<Text value={toolbox.owner} />}</p>}
+              {toolbox.owner && (
+                <p>
+                  <Text value={toolbox.owner} />
+                </p>
+              )}
             </div>
             <Publish toolbox={toolbox} />
           </div>

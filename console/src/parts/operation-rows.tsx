@@ -12,7 +12,9 @@ export function OperationRows({ operations }: { operations: readonly Api<"Operat
           <Link to={`/operations/${operation.id}`} class="row">
             <When time={operation.created_at} exact />
             <ToolName {...operation} />
-            <span class="who">{<Who principal={operation.caller} />}</span>
+            <span class="who">
+              <Who principal={operation.caller} />
+            </span>
             <Preview fields={operation.preview} />
             <State of={operation.state} />
           </Link>

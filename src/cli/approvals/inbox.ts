@@ -40,7 +40,7 @@ async function decide(desk: Desk, approval: Approval, ask: Ask): Promise<boolean
 }
 
 export async function liveInbox(desk: Desk): Promise<void> {
-  const reader = createInterface({ input: process.stdin, output: process.stderr });
+  const reader = createInterface({ input: process.stdin, output: process.stderr, prompt: "" });
   let open = true;
   let pending: ((line: string | undefined) => void) | undefined;
   reader

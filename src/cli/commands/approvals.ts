@@ -27,8 +27,9 @@ async function list(desk: Desk, { json, decided }: Options): Promise<void> {
 
 async function show(desk: Desk, id: string, { json }: Options): Promise<void> {
   const approval = await desk.ledger.run("getApproval", id);
-  if (!approval || !maySee(desk, approval))
+  if (!approval || !maySee(desk, approval)) {
     return decline("There is no such approval. `pinlatch approvals list` shows their ids.");
+  }
   if (!json) return print(await approvalDetails(desk.ledger, approval));
   const history = await historyOf(desk.ledger, approval);
   printJson({

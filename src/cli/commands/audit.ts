@@ -9,8 +9,9 @@ import { visible } from "../../text/visible.ts";
 import { atAdminDesk } from "../desk.ts";
 import { EXIT } from "../exit.ts";
 import { glimpse, localTime } from "../format.ts";
-import { positiveInteger } from "../options.ts";
+import { noEffect, positiveInteger } from "../options.ts";
 import { note, print, printJson, table } from "../terminal.ts";
+import { TOOL_FILTER, withServer } from "../tool-filter.ts";
 
 interface Options extends AuditFilter {
   readonly json?: boolean;
@@ -47,7 +48,8 @@ async function verify({ ledger }: Desk, { json }: Options): Promise<void> {
   print(`${counted(records, "record")} in ${counted(chains, "chain")}: ${verdict}.`);
 }
 
-async function exportAll({ ledger }: Desk, { format, ...filter }: Options): Promise<void> {
+async function exportAll({ ledger }: Desk, { format, json, ...filter }: Options): Promise<void> {
+  if (json && format === "csv") throw noEffect("--json and --format csv ask for two formats.", "leave one out.");
   for await (const text of exportAudit(readAudit(ledger, filter), format)) {
     const readerLeft = await new Promise((resolve) => process.stdout.write(text, resolve));
     if (readerLeft) return;
@@ -55,9 +57,11 @@ async function exportAll({ ledger }: Desk, { format, ...filter }: Options): Prom
 }
 
 function moment(text: string): number {
-  // Date.parse would guess at other forms, such as 01/02/2027.
-  const time = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text.length === 10 ? `${text}T00:00` : text) : NaN;
-  if (Number.isNaN(time)) throw new InvalidArgumentError("Write it as 2027-01-31 or 2027-01-31T09:00.");
+  // Date.parse would guess at other forms, such as 01/02/2027, and take 31 February for a day in March.
+  const day = text.slice(0, 10);
+  const isDay = new Date(`${day}T00:00Z`).toJSON()?.startsWith(`${day}T`);
+  const time = isDay ? Date.parse(text === day ? `${day}T00:00` : text) : NaN;
+  if (Number.isNaN(time)) throw new InvalidArgumentError("Write a real date, as 2027-01-31 or 2027-01-31T09:00.");
   return time;
 }
 
@@ -65,7 +69,7 @@ function withFilters(command: Command): Command {
   return command
     .option("--caller <principal>", "only this caller's")
     .option("--server <name>", "only this server's")
-    .option("--tool <name>", "only this tool's, by the server's name for it")
+    .option("--tool <name>", TOOL_FILTER)
     .option("--code <code>", "only this refusal or named error")
     .option("--since <time>", "only from this date or time on", moment);
 }
@@ -74,7 +78,7 @@ export function define(command: Command): void {
   const action =
     (work: (desk: Desk, options: Options) => Promise<void>) =>
     (_options: unknown, self: Command): Promise<void> =>
-      atAdminDesk(self, (desk) => work(desk, self.optsWithGlobals()));
+      atAdminDesk(self, (desk) => work(desk, withServer(desk.policy, self.optsWithGlobals<Options>())));
 
   command.description("The history: one record for each decision and each outcome.").option("--json", "print JSON");
   withFilters(command.command("list", { isDefault: true }).description("the latest records, oldest first"))

@@ -1,4 +1,4 @@
-import { text as readAll } from "node:stream/consumers";
+import { buffer as readAll } from "node:stream/consumers";
 import type { Command } from "commander";
 import { IDEMPOTENCY_KEY } from "../../gate/call-identity.ts";
 import type { Call, Outcome } from "../../gate/call.ts";
@@ -31,9 +31,9 @@ interface Options {
   readonly claims?: string;
 }
 
-function readJson(what: string, text: string): JsonText {
+function readJson(what: string, given: string | Buffer): JsonText {
   try {
-    return JsonText.read(text);
+    return JsonText.read(typeof given === "string" ? given : new TextDecoder("utf-8", { fatal: true }).decode(given));
   } catch (error) {
     const fix = `write an object, quoted for your shell: '{"path": "notes.txt"}'.`;
     throw new InputError({ code: "bad_json", cause: `the ${what} are not JSON: ${messageOf(error)}`, fix });
@@ -55,8 +55,9 @@ function turnedAway(
   call: Call,
   toolbox: Toolbox,
 ): void {
-  if (outcome.kind === "insufficient_scope")
+  if (outcome.kind === "insufficient_scope") {
     return decline(visible(`This tool needs the scopes ${outcome.scopes.join(", ")}.`));
+  }
   const names = listedTools(toolbox, call.sender.caller).map((tool) => tool.name);
   const cause = `toolbox ${toolbox.name} has no tool "${call.name}" for this caller.`;
   const fix = suggest(call.name, names, "look its name up in the lock.");
@@ -80,16 +81,17 @@ async function send({ gate }: Runtime, call: Call, toolbox: Toolbox, { json, wai
     );
     outcome = await gate.call(call);
   }
-  if (outcome.kind === "unknown_tool" || outcome.kind === "insufficient_scope")
+  if (outcome.kind === "unknown_tool" || outcome.kind === "insufficient_scope") {
     return turnedAway(outcome, call, toolbox);
+  }
   const value = outcome.kind === "error" ? { error: outcome.error.value } : outcome.result.value;
   if (json || outcome.kind === "error") printJson(value);
   else if (value.resultType === "input_required") note("The server asks for input, which only an MCP client can give.");
   else print(resultText(value));
 
-  if (outcome.kind === "refused" && outcome.refusal.category === "upstream") process.exitCode = EXIT.unreachable;
-  else if (outcome.kind !== "result" || value.isError === true || value.resultType === "input_required")
-    process.exitCode = EXIT.finding;
+  const unreached = outcome.kind === "refused" && outcome.refusal.category === "upstream";
+  const succeeded = outcome.kind === "result" && value.isError !== true && value.resultType !== "input_required";
+  if (!succeeded) process.exitCode = unreached ? EXIT.unreachable : EXIT.finding;
 }
 
 export function define(command: Command): void {

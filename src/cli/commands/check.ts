@@ -34,6 +34,7 @@ async function check(file: string, { offline, json }: Options): Promise<void> {
   noteUnusable(lock);
   if (found.differences.length > 0) print(renderDifferences(found));
   if (differs) note("The servers differ from the lock. A changed tool is stopped until `pinlatch lock` accepts it.");
-  if (code === EXIT.ok)
+  if (code === EXIT.ok) {
     print(offline ? "The config is sound." : "The config is sound, and the servers offer what is locked.");
+  }
 }

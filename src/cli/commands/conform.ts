@@ -62,9 +62,9 @@ async function conform(operands: readonly string[], options: Options): Promise<v
     }
   }
   const passed = unreachable.length === 0 && hosts.every(({ findings }) => findings.length === 0);
-  if (options.json)
+  if (options.json) {
     printJson({ passed, contract: { name: contract.name, version: contract.version }, hosts, unreachable });
-  else if (hosts.length > 0) print(textReport(hosts, unreachable));
+  } else if (hosts.length > 0) print(textReport(hosts, unreachable));
   for (const { message } of unreachable) note(visibleLines(message));
   if (options.html !== undefined) writeText(options.html, htmlReport(contract.name ?? file, hosts, unreachable));
   if (!passed) process.exitCode = unreachable.length > 0 ? EXIT.unreachable : EXIT.finding;

@@ -14,8 +14,9 @@ import { configPath, note, terminalLog } from "../terminal.ts";
 const DEFAULT_PORT = 8081;
 
 function parseUrl(text: string): string {
-  if (!/^https?:\/\//.test(text) || !URL.canParse(text))
+  if (!/^https?:\/\//.test(text) || !URL.canParse(text)) {
     throw new InvalidArgumentError("Give it as http://127.0.0.1:8080.");
+  }
   return text.replace(/(\/console|\/mcp)?\/?$/, "");
 }
 

@@ -107,8 +107,9 @@ async function waive(changes: readonly Change[], file: string | undefined): Prom
   if (file === undefined) return changes;
   const { applyWaivers, readWaivers } = await import("../../contract/diff/waivers.ts");
   const waived = applyWaivers(changes, readWaivers(file));
-  for (const { id, at } of waived.unused)
+  for (const { id, at } of waived.unused) {
     note(visible(`${formatPlace(at)}: the waiver ${id} covers none of these changes.`));
+  }
   return waived.changes;
 }
 

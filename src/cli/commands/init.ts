@@ -59,8 +59,9 @@ async function init(file: string, words: readonly string[], options: Options): P
   const { reached, failed, lock } = connected;
   const leftOut = [...sources.skipped, ...failed].map(({ name, reason }) => ({ name, reason }));
   noteLeftOut(leftOut);
-  if (failed.length > 0)
+  if (failed.length > 0) {
     process.exitCode = failed.some(({ unreachable }) => unreachable) ? EXIT.unreachable : EXIT.usage;
+  }
   if (reached.length === 0) return noteNothingWritten(failed);
 
   const trusted = options.trustHints ?? (await askAboutHints(reached));

@@ -44,9 +44,9 @@ export function define(command: Command): void {
       const findings = reports.flatMap((report) =>
         report.findings.map((finding) => ({ menu: report.name, ...finding, path: formatPath(finding.path) })),
       );
-      if (options.json)
+      if (options.json) {
         printJson({ menus: reports.map(({ name, tools, tokens }) => ({ name, tools, tokens })), findings });
-      else print(reports.map((report) => renderReport(report, options.all ?? false)).join("\n\n"));
+      } else print(reports.map((report) => renderReport(report, options.all ?? false)).join("\n\n"));
       const bar = SEVERITIES.indexOf(options.failOn);
       if (findings.some(({ severity }) => SEVERITIES.indexOf(severity) <= bar)) process.exitCode = EXIT.finding;
     });

@@ -66,8 +66,9 @@ async function mayReplace(file: string, settings: Settings, found: Inspection, o
     return false;
   }
   const policy = await loadPolicy(file, { lock: found.lock }).catch((error: unknown) => {
-    if (error instanceof InputError)
+    if (error instanceof InputError) {
       note("The lock stays as it was: the config does not fit what the servers offer now.");
+    }
     throw error;
   });
   if (found.differences.length === 0) {

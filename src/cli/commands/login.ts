@@ -49,8 +49,9 @@ export function define(command: Command): void {
       try {
         const caller = options.asCaller ? (await findActor(settings, store.ledger)).caller : LOCAL_CALLER;
         const login = { store, deployment, caller };
-        if (options.logout)
+        if (options.logout) {
           return print((await signOut(login)) ? `Signed out of ${label}.` : `Nobody was signed in to ${label}.`);
+        }
         await signIn(login, settings, {
           port: options.port ?? (clientId === undefined ? 0 : REGISTERED_PORT),
           show(page) {

@@ -8,6 +8,7 @@ import { atAdminDesk, decline, personAgrees } from "../desk.ts";
 import { fields, glimpse, localTime, toolboxLabel } from "../format.ts";
 import { positiveInteger } from "../options.ts";
 import { note, print, printJson, table } from "../terminal.ts";
+import { TOOL_FILTER, withServer } from "../tool-filter.ts";
 
 interface Output {
   readonly json?: boolean;
@@ -38,7 +39,8 @@ function details(operation: Operation): string {
   });
 }
 
-async function list({ ledger }: Desk, { json, ...filter }: OperationFilter & Output): Promise<void> {
+async function list({ ledger, policy }: Desk, options: OperationFilter & Output): Promise<void> {
+  const { json, ...filter } = withServer(policy, options);
   // The unknown ones come first, however old: they are what needs a person.
   const unknown = filter.state ? [] : await ledger.run("listOperations", { ...filter, state: "unknown" });
   const latest = await ledger.run("listOperations", filter);
@@ -82,7 +84,7 @@ export function define(command: Command): void {
     .command("list", { isDefault: true })
     .description("the unknown writes, then the latest")
     .addOption(new Option("--state <state>", "only these").choices(OPERATION_STATES))
-    .option("--tool <name>", "only this tool's, by the server's name for it")
+    .option("--tool <name>", TOOL_FILTER)
     .option("--caller <principal>", "only this caller's")
     .option("--limit <count>", "at most this many", positiveInteger, 100)
     .action((_options, self: Command) => atAdminDesk(self, (desk) => list(desk, self.optsWithGlobals())));

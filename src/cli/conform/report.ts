@@ -1,6 +1,8 @@
 // The scorecards side by side, for a terminal and as a page.
 import { stringify } from "../../json/write.ts";
 import { AREA_NAMES, AREAS, type Scorecard, type Tally } from "../../release/conform/scorecard.ts";
+import { counted } from "../../text/counted.ts";
+import { groupBy } from "../../text/group.ts";
 import { Markup, markup, type Content } from "../../text/html.ts";
 import { someOf } from "../../text/some-of.ts";
 import { visible } from "../../text/visible.ts";
@@ -33,19 +35,9 @@ function rowsOf(cards: readonly Scorecard[]): [string, Cell[]][] {
   ];
 }
 
-function groups<Item>(items: readonly Item[], keyOf: (item: Item) => string): [string, Item[]][] {
-  const found = new Map<string, Item[]>();
-  for (const item of items) {
-    const group = found.get(keyOf(item)) ?? [];
-    group.push(item);
-    found.set(keyOf(item), group);
-  }
-  return [...found];
-}
-
 /** What the score does not cover. */
 function caveats({ skipped, losses }: Scorecard): string[] {
-  const notRun = groups(skipped, ({ reason }) => reason).map(([reason, own]) => {
+  const notRun = [...groupBy(skipped, ({ reason }) => reason)].map(([reason, own]) => {
     return `Not run for ${someOf([...new Set(own.map(({ tool }) => tool))])}: ${reason}.`;
   });
   const lost = `The format cannot say ${losses} parts of the contract, which pinlatch export lists. A gate enforces them.`;
@@ -57,7 +49,7 @@ function heading({ tool, area }: Scorecard["findings"][number]): string {
 }
 
 function details(card: Scorecard): string[] {
-  const findings = groups(card.findings, heading).flatMap(([title, own]) => [
+  const findings = [...groupBy(card.findings, heading)].flatMap(([title, own]) => [
     `  ${paint("red", "✗")} ${visible(title)}`,
     ...own.slice(0, SHOWN_FINDINGS).map(({ message, arguments: args }) => {
       return `      ${visible(message)}${args === undefined ? "" : paint("dim", visible(`  ${glimpse(stringify(args))}`))}`;
@@ -70,7 +62,7 @@ function details(card: Scorecard): string[] {
 /** Each is said once, with the hosts that it holds for. */
 function footnotes(cards: readonly Scorecard[]): string[] {
   const all = cards.flatMap((card) => caveats(card).map((text) => ({ host: card.name, text })));
-  return groups(all, ({ text }) => text).flatMap(([text, own]) => [
+  return [...groupBy(all, ({ text }) => text)].flatMap(([text, own]) => [
     "",
     paint("dim", visible(`${own.map(({ host }) => host).join(", ")}:`)),
     paint("dim", visible(`  ${text}`)),
@@ -82,7 +74,7 @@ type Unreached = readonly { readonly name: string }[];
 function verdict(cards: readonly Scorecard[], unreached: Unreached): string {
   const met = cards.filter(({ findings }) => findings.length === 0).length;
   const findings = cards.reduce((sum, card) => sum + card.findings.length, 0);
-  const found = `${findings} ${findings === 1 ? "finding" : "findings"}. Hosts with none: ${met} of ${cards.length}.`;
+  const found = `${counted(findings, "finding")}. Hosts with none: ${met} of ${cards.length}.`;
   const missed = unreached.length > 0 ? `Could not be reached: ${unreached.map(({ name }) => name).join(", ")}. ` : "";
   return missed + (findings === 0 && !missed ? "No findings." : found);
 }
@@ -107,7 +99,7 @@ tbody th { font-weight: 400 } tbody tr:nth-last-child(-n+2) > * { font-weight: 7
 `);
 
 function section(card: Scorecard): Content {
-  const findings = groups(card.findings, heading).map(([title, own]) => {
+  const findings = [...groupBy(card.findings, heading)].map(([title, own]) => {
     const items = own.map(({ message, arguments: args }) => {
       return markup`<li>${message}${args !== undefined && markup`<code>${stringify(args)}</code>`}</li>`;
     });

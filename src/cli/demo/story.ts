@@ -116,8 +116,9 @@ async function getApproval(cast: Cast, adjustment: JsonObject): Promise<Json | u
   await narrator.scene("It asks, and waits for a person");
   const asking = { tool: POST, arguments: adjustment, reason: "Billed above the agreed price." };
   let [outcome] = await Promise.all([act(cast, "request_approval", asking), decide(cast)]);
-  while (!outcome.ok && outcome.error.code === "APPROVAL_PENDING")
+  while (!outcome.ok && outcome.error.code === "APPROVAL_PENDING") {
     outcome = await call(gateway, "request_approval", asking);
+  }
   if (!outcome.ok) {
     const { code, message } = failedWith("APPROVAL_DENIED", outcome);
     await narrator.say("pinlatch", code, message, "refused");

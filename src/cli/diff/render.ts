@@ -64,8 +64,9 @@ export function detailsOf({ changes, message }: Finding, all: boolean): [label: 
   const summed = changes.some((change) => change.message !== message);
   if (all && summed) {
     details.push(...changes.map((change): [string, string] => ["-", `${change.tool}: ${change.message}`]));
-  } else if (changes.length > 1)
+  } else if (changes.length > 1) {
     details.push(["tools", `${toolList(changes, all)}${summed ? " (`diff --all` shows each)" : ""}`]);
+  }
   if (witness !== undefined) details.push(["now fails", `${tool} ${shorten(stringify(witness))}`]);
   if (example !== undefined) details.push(["may now return", shorten(stringify(example))]);
   if (waived !== undefined) details.push(["waived", waived]);

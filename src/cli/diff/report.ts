@@ -49,11 +49,12 @@ export function reportText(report: Report, all: boolean): string {
 export function sectionsOf({ impact, traffic }: Report): [title: string, lines: string[]][] {
   const sections: [string, string[]][] = [];
   if (impact.length > 0) sections.push(["In your files", impact.map(impactLine)]);
-  if (traffic)
+  if (traffic) {
     sections.push([
       "Recorded calls",
       traffic.length > 0 ? traffic.map(trafficLine) : ["No call to a changed tool is recorded."],
     ]);
+  }
   return sections;
 }
 

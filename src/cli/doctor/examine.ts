@@ -36,10 +36,12 @@ function* againstLock(
     return;
   }
   const added = [...live.tools.keys()].filter((name) => !locked.tools.has(name));
-  if (drifted.length > 0)
+  if (drifted.length > 0) {
     yield { problem: `these tools changed or are gone, and are stopped: ${someOf(drifted, NAMES_SHOWN)}`, fix: RELOCK };
-  if (added.length > 0)
+  }
+  if (added.length > 0) {
     yield { problem: `these tools are new, and hidden from agents: ${someOf(added, NAMES_SHOWN)}`, fix: RELOCK };
+  }
 }
 
 function* findings(

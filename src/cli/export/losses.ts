@@ -1,4 +1,5 @@
 import type { Loss } from "../../contract/platforms/vendor.ts";
+import { groupBy } from "../../text/group.ts";
 import { someOf } from "../../text/some-of.ts";
 import { visible } from "../../text/visible.ts";
 
@@ -7,14 +8,10 @@ const ORDER: readonly Loss["kind"][] = ["limit", "renamed", "not_strict", "narro
 
 /** One line for each kind of loss, however many tools it touches. */
 export function describeLosses(losses: readonly Loss[]): string {
-  const groups = new Map<string, Set<string>>();
-  for (const { kind, message, tool } of losses.toSorted((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind))) {
-    const line = `${kind.padEnd(10)}  ${message}`;
-    const tools = groups.get(line) ?? new Set();
-    groups.set(line, tool === undefined ? tools : tools.add(tool));
-  }
-  const lines = [...groups].map(
-    ([line, tools]) => `  ${visible(tools.size > 0 ? `${line}: ${someOf([...tools])}` : line)}`,
-  );
+  const sorted = losses.toSorted((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind));
+  const lines = [...groupBy(sorted, ({ kind, message }) => `${kind.padEnd(10)}  ${message}`)].map(([line, alike]) => {
+    const tools = [...new Set(alike.flatMap(({ tool }) => tool ?? []))];
+    return `  ${visible(tools.length > 0 ? `${line}: ${someOf(tools)}` : line)}`;
+  });
   return [`Not carried over (--json lists each of the ${losses.length}):`, ...lines].join("\n");
 }

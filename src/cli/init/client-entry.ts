@@ -54,8 +54,9 @@ export function checkReplaceable(client: ClientFile | undefined, servers: readon
     });
   };
   if (client?.format !== "json") return refuse("--apply edits the JSON file that --from names.");
-  if (client.tables.some(({ servers: old }) => "pinlatch" in old))
+  if (client.tables.some(({ servers: old }) => "pinlatch" in old)) {
     refuse("the file has an entry named pinlatch already.");
+  }
   if (servers.some(({ path }) => path?.slice(0, -1).join() !== tablePath(client).join()) || client.tables.length > 1) {
     refuse("not all of these servers stand in one list of that file.");
   }

@@ -65,8 +65,9 @@ async function deploymentOf(draft: Cleaned, file: string): Promise<Deployment | 
   const needed = unset.map(({ name, origin }) =>
     origin === undefined ? name : `the variables in its ${origin.split(": ")[1]}`,
   );
-  if (needed.length > 0)
+  if (needed.length > 0) {
     return `it needs ${needed.join(" and ")}, which this terminal lacks\n  fix: set that, and run this again.`;
+  }
   try {
     const config = { version: 1, servers: { [draft.name]: entryOf(draft) } };
     const { deployments } = await loadSettings(inlineConfig(config, file), { env: environmentOf([draft]) });

@@ -17,8 +17,9 @@ function looksRandom(text: string): boolean {
 /** Whatever it is called: a key, a URL with a password or a query, or text with a `secret=…` part. */
 export function holdsSecret(text: string): boolean {
   if (looksRandom(text.replace(/sha256:[\da-f]+/, ""))) return true;
-  if (/:\/\/[^/\s]*[^/\s:]@|:\/\/[^?\s]*\?[^=\s]*=[^&\s]|^[^\s:/@]+:[^\s/@]+@|\b(?:bearer|basic) +\S/i.test(text))
+  if (/:\/\/[^/\s]*[^/\s:]@|:\/\/[^?\s]*\?[^=\s]*=[^&\s]|^[^\s:/@]+:[^\s/@]+@|\b(?:bearer|basic) +\S/i.test(text)) {
     return true;
+  }
   const pairs = text.matchAll(
     /(?<![\w.-])(?:([\w.-]+)["']?\s*[=:]\s*["']?|(--[\w-]+) +)(?=(?!bearer *$|basic *$)[^\s"',;&])/gi,
   );
@@ -44,7 +45,8 @@ export function isSecretArgument(before: string, value: string): boolean {
   if (name !== undefined) return isSecretVariable(name, assigned ?? "");
   if (/^(?:-H|--headers?)$/.test(before)) return !/:\s*(?:bearer|basic)?\s*$/i.test(value);
   const isFlagValue = /^-[\w-]+$/.test(before) && !value.startsWith("--");
-  if (isFlagValue && (SECRET_NAME.test(before) || (/^-[kpt]$/.test(before) && !/^[\d:]+$|[@/]/.test(value))))
+  if (isFlagValue && (SECRET_NAME.test(before) || (/^-[kpt]$/.test(before) && !/^[\d:]+$|[@/]/.test(value)))) {
     return true;
+  }
   return holdsSecret(value);
 }

@@ -1,6 +1,7 @@
 import type { Finding } from "../../contract/lint/lint.ts";
 import { SEVERITIES, type Severity } from "../../contract/lint/rule.ts";
 import { counted } from "../../text/counted.ts";
+import { groupBy } from "../../text/group.ts";
 import { formatPlace, type Place } from "../../text/problem.ts";
 import { someOf } from "../../text/some-of.ts";
 import { visible } from "../../text/visible.ts";
@@ -21,24 +22,17 @@ export interface Report {
 
 /** A block for each rule with errors or warnings, and one line for each rule with notes. */
 export function renderReport({ name, tools, tokens, findings }: Report, all: boolean): string {
-  const groups = new Map<string, Placed[]>();
-  for (const finding of findings) {
-    const key = `${finding.severity} ${finding.rule}`;
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)?.push(finding);
-  }
+  const groups = groupBy(findings, ({ severity, rule }) => `${severity} ${rule}`);
   const blocks: string[] = [];
   const notes: string[] = [];
   let hidden = false;
   for (const group of groups.values()) {
-    const [first] = group as [Placed];
+    const [first] = group;
     const shown = all ? Infinity : first.severity === "note" ? 1 : SHOWN[first.severity];
     hidden ||= group.length > shown;
+    const more = group.length > 1 ? `; and ${group.length - 1} more like it` : "";
     if (all || first.severity !== "note") blocks.push(block(first, group, shown));
-    else
-      notes.push(
-        `${heading(first)}  ${line(first, 2)}${group.length > 1 ? `; and ${group.length - 1} more like it` : ""}`,
-      );
+    else notes.push(`${heading(first)}  ${line(first, 2)}${more}`);
   }
   const counts = SEVERITIES.map((severity) => count(findings, severity)).join(", ");
   const size = `${counted(tools, "tool")}, about ${tokens.toLocaleString("en")} tokens`;

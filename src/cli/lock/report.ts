@@ -45,8 +45,9 @@ export function noteUnasked(before: Lock, { toolboxes }: Policy): void {
       return isNew && runs ? [`${server}.${definition.name}`] : [];
     }),
   );
-  if (unasked.length > 0)
+  if (unasked.length > 0) {
     note(visible(`New, with no entry, and free to run without approval: ${[...new Set(unasked)].join(", ")}.`));
+  }
 }
 
 export function noteUnusable(lock: Lock): void {

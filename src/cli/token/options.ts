@@ -27,7 +27,8 @@ export function parseClaims(text: string): JsonObject {
 }
 
 export function parseLifetime(text: string): string {
-  if (text === "never" || (DURATION.test(text) && durationMs(text) > 0 && durationMs(text) <= MAX_KEY_LIFE_MS))
+  if (text === "never" || (DURATION.test(text) && durationMs(text) > 0 && durationMs(text) <= MAX_KEY_LIFE_MS)) {
     return text;
+  }
   throw new InvalidArgumentError("It must be never, or a duration such as 12h or 30d, up to 3650d.");
 }

@@ -1,0 +1,15 @@
+import type { Policy } from "../policy/policy.ts";
+
+export const TOOL_FILTER = "only this tool's, as TOOL or SERVER.TOOL";
+
+/** Lists show a tool as `server.tool`, so `--tool` takes that too, unless it is a locked tool's own name. */
+export function withServer<Filter extends { readonly server?: string; readonly tool?: string }>(
+  { lock }: Policy,
+  filter: Filter,
+): Filter {
+  const { tool: given = "" } = filter;
+  const [server = "", tool] = given.split(/\.(.+)/s);
+  const contracts = [...lock.values()].flatMap((deployments) => [...deployments.values()]);
+  const namesServer = tool !== undefined && lock.has(server) && (filter.server ?? server) === server;
+  return namesServer && !contracts.some(({ tools }) => tools.has(given)) ? { ...filter, server, tool } : filter;
+}
