@@ -3,9 +3,9 @@ import { implement, type Fail, type Service } from "pinlatch";
 import type { Erp, Invoice, Line, Order, Receipt } from "./erp.ts";
 import { match } from "./match.ts";
 import { toAmount, toCents } from "./money.ts";
-import type { GetInvoiceOutput, Tools } from "./tools.ts";
+import type { PricedLine, Tools } from "./tools.ts";
 
-function priced({ line, item, quantity, cents, tax_code }: Line): GetInvoiceOutput["lines"][number] {
+function priced({ line, item, quantity, cents, tax_code }: Line): PricedLine {
   return { line, item, quantity, unit_price: toAmount(cents), tax_code };
 }
 

@@ -77,15 +77,7 @@ export type GetInvoiceOutput = {
   currency: "EUR" | "GBP" | "USD";
   /** An amount in the currency's main unit, such as 125.50. */
   total: number;
-  lines: ReadonlyArray<{
-    /** The line number, which invoice, order and receipt share. */
-    line: number;
-    item: string;
-    quantity: number;
-    /** An amount in the currency's main unit, such as 125.50. */
-    unit_price: number;
-    tax_code: string;
-  }>;
+  lines: ReadonlyArray<PricedLine>;
   /** The adjustments posted so far. */
   posting_ids: ReadonlyArray<string>;
 };
@@ -104,15 +96,7 @@ export type GetPurchaseOrderOutput = {
   currency: "EUR" | "GBP" | "USD";
   /** An amount in the currency's main unit, such as 125.50. */
   total: number;
-  lines: ReadonlyArray<{
-    /** The line number, which invoice, order and receipt share. */
-    line: number;
-    item: string;
-    quantity: number;
-    /** An amount in the currency's main unit, such as 125.50. */
-    unit_price: number;
-    tax_code: string;
-  }>;
+  lines: ReadonlyArray<PricedLine>;
 };
 
 export type GetGoodsReceiptInput = {
@@ -194,25 +178,7 @@ export type RequestApprovalInput = {
   /** The write to approve. */
   tool: "post_invoice_adjustment" | "notify_supplier";
   /** The exact arguments of that write, without approval_id. */
-  arguments:
-    | {
-        /** An invoice, such as INV-1001. */
-        invoice_id: string;
-        /** The difference that is corrected. */
-        adjustment_type: "price" | "quantity" | "tax_code";
-        /** How much to take off the invoice, in the currency's main unit, such as 125.50. */
-        amount: number;
-        /** The currency of the invoice. */
-        currency: "EUR" | "GBP" | "USD";
-      }
-    | {
-        /** An invoice, such as INV-1001. */
-        invoice_id: string;
-        /** What the message is about. */
-        topic: "price_difference" | "quantity_difference" | "tax_difference" | "missing_delivery" | "duplicate_invoice";
-        /** The text that the supplier will read. */
-        message: string;
-      };
+  arguments: Adjustment | Notice;
   /** Why it is right, for the approver to read. */
   reason: string;
 };
@@ -266,4 +232,34 @@ export type NotifySupplierOutput = {
   invoice_id: string;
   /** A supplier, such as SUP-100. */
   supplier_id: string;
+};
+
+export type PricedLine = {
+  /** The line number, which invoice, order and receipt share. */
+  line: number;
+  item: string;
+  quantity: number;
+  /** An amount in the currency's main unit, such as 125.50. */
+  unit_price: number;
+  tax_code: string;
+};
+
+export type Adjustment = {
+  /** An invoice, such as INV-1001. */
+  invoice_id: string;
+  /** The difference that is corrected. */
+  adjustment_type: "price" | "quantity" | "tax_code";
+  /** How much to take off the invoice, in the currency's main unit, such as 125.50. */
+  amount: number;
+  /** The currency of the invoice. */
+  currency: "EUR" | "GBP" | "USD";
+};
+
+export type Notice = {
+  /** An invoice, such as INV-1001. */
+  invoice_id: string;
+  /** What the message is about. */
+  topic: "price_difference" | "quantity_difference" | "tax_difference" | "missing_delivery" | "duplicate_invoice";
+  /** The text that the supplier will read. */
+  message: string;
 };

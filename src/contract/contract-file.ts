@@ -39,8 +39,8 @@ export function readContract(source: YamlFile): Menu {
     return withErrors(tool, behaviour.errors);
   });
   if (problems.length > 0) throw new InputError(...problems.slice(0, MAX_PROBLEMS));
-  const { name, version, instructions } = contract;
-  return { name, version, instructions: instructions?.trim(), tools, behaviours };
+  const { name, version, instructions, definitions } = contract;
+  return { name, version, instructions: instructions?.trim(), tools, behaviours, definitions };
 }
 
 function behaviourOf(written: WrittenTool, errors: ReadonlyMap<string, NamedError>): Behaviour {

@@ -52,4 +52,6 @@ export interface Menu {
   readonly tools: readonly ToolDefinition[];
   /** By tool name, where the source says. */
   readonly behaviours?: ReadonlyMap<string, Behaviour>;
+  /** A contract file's. The tools' schemas have taken in those that they use. */
+  readonly definitions?: JsonObject;
 }

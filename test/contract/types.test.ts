@@ -35,7 +35,7 @@ test("generated types take a right handler, and refuse wrong ones", () => {
       $defs: { Tree: { type: "object", properties: { kids: { type: "array", items: { $ref: "#/$defs/Tree" } } } } },
     },
   };
-  const use = `import type { Tools } from "./invoices.ts";
+  const use = `import type { Adjustment, Tools } from "./invoices.ts";
 import type { Tools as Odd } from "./odd.ts";
 type Post = Tools["post_invoice_adjustment"];
 type Handler = (input: Post["input"]) => Post["output"] | { error: Post["errors"] };
@@ -49,6 +49,7 @@ type Handler = (input: Post["input"]) => Post["output"] | { error: Post["errors"
 ((input) => input.total) satisfies Handler;
 // @ts-expect-error not in the enum
 "freight" satisfies Post["input"]["adjustment_type"];
+((adjustment: Adjustment) => ({ ...adjustment, approval_id: "a" })) satisfies (asked: Adjustment) => Post["input"];
 type Input = Odd["2-odd.tool"]["input"];
 ({ "a-b": null, pair: ["a", 1], tree: { kids: [{ kids: [] }] }, counts: { x: 1 } }) satisfies Input;
 // @ts-expect-error a short tuple

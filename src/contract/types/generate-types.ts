@@ -4,6 +4,7 @@ import { listedErrors } from "../named-errors.ts";
 import type { Loss } from "../platforms/vendor.ts";
 import { inlined, modern } from "../reshape.ts";
 import type { Menu } from "../tool.ts";
+import { Shapes } from "./shapes.ts";
 import { comment, propertyName, typeOf, union } from "./type-of.ts";
 
 /** Keywords that refuse values in ways that no type can. */
@@ -15,13 +16,21 @@ export function generateTypes(menu: Menu): { source: string; losses: Loss[] } {
   const taken = new Set(["Tools", "Record", "ReadonlyArray"]);
   const declarations: string[] = [];
   const losses: Loss[] = [];
+  const shapes = new Shapes(menu.definitions);
+  const shapeNames = new Map<string, string>();
 
   function claim(words: string): string {
     const name = words.replace(/(?:^|[^A-Za-z\d]+)([A-Za-z\d]?)/g, (_, first: string) => first.toUpperCase());
-    let free = /^\d/.test(name) ? `_${name}` : name;
+    let free = /^[A-Z]/.test(name) ? name : `_${name}`;
     while (taken.has(free)) free += "_";
     taken.add(free);
     return free;
+  }
+
+  function shapeName(ref: string): string | undefined {
+    const shape = shapes.used.get(ref);
+    if (shape && !shapeNames.has(ref)) shapeNames.set(ref, claim(shape.key));
+    return shapeNames.get(ref);
   }
 
   function declare(tool: string, side: "input" | "output", written: JsonObject): string {
@@ -29,10 +38,12 @@ export function generateTypes(menu: Menu): { source: string; losses: Loss[] } {
     const name = claim(`${tool} ${side}`);
     const definitions = Object.entries(isObject(schema.$defs) ? schema.$defs : {});
     const names = new Map(definitions.map(([key]) => [`#/$defs/${key}`, claim(`${name} ${key}`)]));
-    const nameOf = (ref: string): string | undefined => names.get(ref);
-    declarations.push(`export type ${name} = ${typeOf(schema, nameOf)};\n`);
+    const nameOf = (ref: string): string | undefined => names.get(ref) ?? shapeName(ref);
+    declarations.push(`export type ${name} = ${typeOf(shapes.within(schema), nameOf)};\n`);
     for (const [key, part] of definitions) {
-      declarations.push(`export type ${nameOf(`#/$defs/${key}`)} = ${typeOf(part, nameOf)};\n`);
+      declarations.push(
+        `export type ${nameOf(`#/$defs/${key}`)} = ${typeOf(isObject(part) ? shapes.within(part) : part, nameOf)};\n`,
+      );
     }
     const value = [...runTimeKeywords(schema, new Set())];
     const message = "types cannot express bounds, patterns and the like; they are checked at run time";
@@ -50,6 +61,10 @@ export function generateTypes(menu: Menu): { source: string; losses: Loss[] } {
       "  };\n",
     ].join("\n");
   });
+  // One shape can use another, and a Map's iterator takes that in too.
+  for (const [ref, { schema }] of shapes.used) {
+    declarations.push(`export type ${shapeName(ref)} = ${typeOf(shapes.within(schema), shapeName)};\n`);
+  }
   const header = "// Written by `pinlatch export --to typescript`. Change the contract, not this file.\n";
   return { source: [header, `export type Tools = {\n${entries.join("")}};\n`, ...declarations].join("\n"), losses };
 }
