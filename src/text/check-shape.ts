@@ -126,6 +126,7 @@ function fixFor(issue: $ZodIssue): string {
   const { input } = issue;
   if (issue.code === "invalid_type" && issue.expected === "string" && typeof input !== "object")
     return "put it in quotes.";
+  if (typeof input === "string" && choices(issue).includes(input)) return "take the quotes off.";
   return (typeof input === "string" ? respell(input, choices(issue)) : undefined) ?? "correct the value.";
 }
 

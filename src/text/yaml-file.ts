@@ -91,16 +91,21 @@ function readEvents(text: string, file: string): YamlEvents {
     return yamlEvents(text);
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    const { mark } = error;
-    // The library blames the indentation for anything that it finds after a whole value, as in `'a' in list`.
-    const isInLine = mark && mark.buffer.slice(mark.position - mark.column, mark.position).trim() !== "";
-    const reason =
-      isInLine && error.reason.startsWith("bad indentation")
-        ? "this value needs quotes around all of it"
-        : error.reason;
-    const at = mark ? { file, line: mark.line + 1, column: mark.column + 1 } : { file };
-    throw new InputError({ at, code: "syntax", cause: `this cannot be read as YAML: ${reason}.`, fix: QUOTE_IT });
+    const { line = 0, column = 0 } = error.mark ?? {};
+    const cause = `this cannot be read as YAML: ${reasonFor(error)}.`;
+    throw new InputError({ at: { file, line: line + 1, column: column + 1 }, code: "syntax", cause, fix: QUOTE_IT });
   }
+}
+
+/** For the commonest slips, the library's words point elsewhere. */
+function reasonFor({ reason, mark }: YAMLException): string {
+  if (mark === undefined) return reason;
+  const { buffer, position, column } = mark;
+  if (/^\s*```/.test(buffer)) return "it starts with a Markdown fence";
+  const pasted = /^ *(?:[\w-]+:)?\u00a0/m.exec(buffer);
+  if (pasted) return `line ${buffer.slice(0, pasted.index).split("\n").length} has a no-break space for a space`;
+  const isInLine = buffer.slice(position - column, position).trim() !== "";
+  return isInLine && reason.startsWith("bad indentation") ? "this value needs quotes around all of it" : reason;
 }
 
 /** Turns offsets into lines and columns. The lines are indexed on first use. */

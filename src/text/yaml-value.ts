@@ -114,7 +114,7 @@ class Reader {
 
   #mapping(offsets: Offsets, depth: number): JsonObject {
     const own: Record<string, Json> = {};
-    const sources: JsonObject[] = [];
+    const sources: (readonly JsonObject[])[] = [];
     for (let key = this.#next(); key; key = this.#next()) {
       if (key.type !== EVENT_ID.SCALAR) this.#refuse("a key must be plain text.", "put the text in quotes.");
       // As it was typed: `200:` and `1.10:` are names, not numbers.
@@ -125,13 +125,13 @@ class Reader {
         this.#fail(offset, "duplicate_key", `the key "${name}" is given twice.`, "keep one of them.");
       const node = this.#next();
       const value = node ? this.#value(node, depth) : null;
-      if (name === "<<" && key.style === SCALAR_STYLE.PLAIN) sources.push(...this.#mergeable(value, offset));
+      if (name === "<<" && key.style === SCALAR_STYLE.PLAIN) sources.push(this.#mergeable(value, offset));
       else {
         setMember(own, name, value);
         setMember(offsets, name, offset);
       }
     }
-    return sources.length === 0 ? own : this.#merge(sources, own, offsets);
+    return sources.length === 0 ? own : this.#merge(sources.flat(), own, offsets);
   }
 
   #mergeable(value: Json, offset: number): readonly JsonObject[] {

@@ -44,6 +44,15 @@ test.for([
   );
 });
 
+test.for(["A=a\n  \nB=b\n", "A=a\rB=b\r", "Our secrets\nA=a\n  # B=old\nexport B = b # new"])(
+  "no line of the env_file %j is lost to a default",
+  async (text) => {
+    const yaml = shop('command: "${A:-lost}", args: ["${B:-lost}"]', "env_file: .env");
+    const { settings } = await load(yaml, {}, { ".env": text });
+    expect(settings.deployments.get("shop")!.get("default")!.connection).toMatchObject({ command: "a", args: ["b"] });
+  },
+);
+
 test("variables come from the environment, then env_file, then their default, and paths start at the config", async () => {
   const { settings } = await load(
     shop('command: "${A}", args: ["${B}", "${C:-c}", "$${D}", 8080], cwd: data', "env_file: .env"),

@@ -38,6 +38,8 @@ test.for([
   ["f.yaml", "check: ! args.blocked", /f.yaml:1:8: error syntax/],
   ["f.yaml", "by: 'finance' in approver.roles", /f.yaml:1:15: .* needs quotes around all of it/],
   ["f.yaml", "a: [\n  1\n]\nb: read\n]", /f.yaml:5:1: error syntax/],
+  ["f.yaml", "# pasted\na:\u00a01\nb: 2", /line 2 has a no-break space/],
+  ["f.yaml", "```yaml\na: 1\n```", /Markdown fence/],
   ["f.yaml", "a: &x [*x]", /names no anchor/],
   ["f.yaml", "a: .inf", /JSON has no such value/],
   ["f.yaml", BOMB.join("\n"), /too_large/],

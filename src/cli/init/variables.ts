@@ -1,9 +1,8 @@
 // Takes the secrets out of drafts. Each becomes a `${VAR}`, whose value is kept in memory just long enough to lock.
 import { homedir } from "node:os";
 import { basename, resolve, sep } from "node:path";
-import { parseEnv } from "node:util";
 import { member } from "../../json/value.ts";
-import { readText } from "../../text/read-text.ts";
+import { readEnvFile } from "../../text/env-file.ts";
 import type { Draft, Reach } from "./draft.ts";
 import { holdsSecret, isSecretArgument, isSecretHeader, isSecretVariable } from "./secrets.ts";
 
@@ -70,7 +69,7 @@ class Cleaner {
   #envFile(): Record<string, string> {
     const { envFile, reach } = this.#draft;
     if (envFile === undefined) return {};
-    return parseEnv(readText(resolve(reach.cwd ?? "", this.#expand(envFile) ?? envFile))) as Record<string, string>;
+    return readEnvFile(resolve(reach.cwd ?? "", this.#expand(envFile) ?? envFile));
   }
 
   #argument(text: string, index: number, before: string): string {

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
-import { parseEnv } from "node:util";
 import { isArray, isObject, member, type Json, type JsonPath } from "../../json/value.ts";
-import { readText } from "../../text/read-text.ts";
+import { readEnvFile } from "../../text/env-file.ts";
 import type { Report } from "./spot.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -22,7 +21,7 @@ export function fillVariables(report: Report, environment: Environment, isNeeded
   const envFile = typeof named === "string" ? report.root.file(named) : undefined;
   // A file of secrets is seldom in a checkout.
   const isRead = envFile !== undefined && (isNeeded(["env_file"]) || existsSync(envFile));
-  const saved = isRead ? (parseEnv(readText(envFile)) as Environment) : {};
+  const saved = isRead ? readEnvFile(envFile) : {};
 
   function fillText(text: string, path: JsonPath): string {
     return text.replace(VARIABLE, (written, name?: string, fallback?: string) => {
