@@ -89,7 +89,8 @@ async function fill(ledger: Ledger): Promise<void> {
       why: "policy",
       needed: 1,
     } as const;
-    await ledger.run("requestApproval", { approval, expiresMs: DAY_MS, maxPending: PENDING, notify: [] });
+    const sighting = { inquiry: { ...approval, key_kind: "none" } } as const;
+    await ledger.run("requestApproval", { approval, sighting, expiresMs: DAY_MS, maxPending: PENDING, notify: [] });
   }
 }
 

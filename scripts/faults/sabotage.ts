@@ -16,12 +16,12 @@ export const SABOTAGES = {
       return reply.kind === "lost" ? send() : reply;
     },
   },
-  "no-commit": { ledger: { claim: () => ({ kind: "claimed" }) } },
+  "no-commit": { ledger: { claim: () => undefined } },
   "unspent-approval": { ledger: { claim: (claim: Claim, run) => run({ ...claim, approvalId: undefined }) } },
   "endless-lease": {
     ledger: {
       claim: (claim: Claim, run) => run({ ...claim, write: { ...claim.write, leaseMs: 86_400_000 } }),
-      renewLeases: () => [],
+      renewLease: () => false,
     },
   },
 } satisfies Record<string, Sabotage>;

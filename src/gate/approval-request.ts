@@ -2,7 +2,7 @@ import { stringify } from "../json/write.ts";
 import type { Approval, ApprovalCause } from "../ledger/approval-record.ts";
 import { redact } from "../ledger/redact.ts";
 import { isApprover, restoreCaller } from "./approvers.ts";
-import { callDigest, clientKey, forwardedHeaders } from "./call-identity.ts";
+import { clientKey, forwardedHeaders, inquiryOf, seenIn } from "./call-identity.ts";
 import { refuse, type Passage, type Refuse } from "./passage.ts";
 import { refusal } from "./refusal.ts";
 
@@ -48,12 +48,13 @@ export async function requestApproval(
   if (known && stillCounts(passage, known)) return { kind: "open", approval: known, isNew: false };
   const { services, call, tool, toolbox, standing, visit } = passage;
   const { maxPending, notify } = services.policy().settings.approvals;
+  const inquiry = standing?.inquiry ?? inquiryOf(passage);
   const key = clientKey(passage);
   const headers = forwardedHeaders(tool.deployment, call.sender);
   const requested = await services.ledger.run("requestApproval", {
     approval: {
-      call_digest: callDigest(passage),
-      identity: standing?.keyKind === "none" ? null : (standing?.sighting?.identity ?? null),
+      call_digest: inquiry.call_digest,
+      identity: inquiry.key_kind === "none" ? null : inquiry.identity,
       client_key: key === undefined ? null : stringify(key),
       realm: passage.realm,
       caller: call.sender.caller.principal,
@@ -77,7 +78,7 @@ export async function requestApproval(
     maxPending,
     // Blind retries open repeats, and test runs answer their own: neither is worth anybody's phone ringing.
     notify: why === "repeat" || call.sandboxRun !== undefined ? [] : notify.map((target) => target.name),
-    sighting: standing?.sighting,
+    sighting: { inquiry, seen: standing && seenIn(standing.findings) },
     replaces: known?.id,
   });
 

@@ -3,6 +3,7 @@ import { hash } from "node:crypto";
 import type { Replay } from "../contract/tool.ts";
 import { member, type Json } from "../json/value.ts";
 import { canonical } from "../json/write.ts";
+import type { Findings, Inquiry, Sighting } from "../ledger/inquiry.ts";
 import type { KeyKind } from "../ledger/operation-record.ts";
 import type { Deployment } from "../policy/deployment.ts";
 import type { Sender } from "../upstream/upstream.ts";
@@ -10,17 +11,21 @@ import type { Passage } from "./passage.ts";
 
 export const IDEMPOTENCY_KEY = "pinlatch/idempotencyKey";
 
+/** 132 bits of a digest. The shorter an index's keys, the fewer pages a commit writes. */
+const NAME_LENGTH = 22;
+
 /** A short name for a list of parts, for the ledger's indexes. */
 export function nameOf(...parts: readonly (string | object | null)[]): string {
-  return hash("sha256", JSON.stringify(parts), "base64url");
+  return hash("sha256", JSON.stringify(parts), "base64url").slice(0, NAME_LENGTH);
 }
 
 export function clientKey({ call }: Passage): Json | undefined {
   return member(call.sender.meta, IDEMPOTENCY_KEY) ?? undefined;
 }
 
-/** An operation's identity. It has none where repeating is the point. */
-export function identify(passage: Passage, businessKey?: string): { keyKind: KeyKind; identity: string | null } {
+/** An operation's identity. A read has none, nor has a write where repeating is the point. */
+function identify(passage: Passage, businessKey?: string): { keyKind: KeyKind; identity: string | null } {
+  if (!passage.isWrite) return { keyKind: "none", identity: null };
   const { realm, tool, call } = passage;
   const at = [realm, tool.deployment.server, tool.locked.definition.name];
   if (businessKey !== undefined) return { keyKind: "business", identity: nameOf(...at, "business", businessKey) };
@@ -51,6 +56,25 @@ export function callDigest({ realm, tool, call, argumentsDigest }: Passage): str
     argumentsDigest,
     headers,
   );
+}
+
+export function inquiryOf(passage: Passage, businessKey?: string): Inquiry {
+  const { realm, tool, call } = passage;
+  const { keyKind, identity } = identify(passage, businessKey);
+  return {
+    identity,
+    key_kind: keyKind,
+    realm,
+    caller: call.sender.caller.principal,
+    server: tool.deployment.server,
+    tool: tool.locked.definition.name,
+    call_digest: callDigest(passage),
+    arguments_digest: passage.argumentsDigest,
+  };
+}
+
+export function seenIn({ operation }: Findings): Sighting["seen"] {
+  return operation && { id: operation.id, state: operation.state };
 }
 
 /** A replay class as it is recorded with an operation. */

@@ -4,15 +4,14 @@ import type { Log } from "../text/log.ts";
 import { messageOf } from "../text/problem.ts";
 
 const RETRY_MS = 500;
-const OWNERS_PER_RENEWAL = 500;
 
 /** Looks after the writes that this process is running: it renews their leases and sees their outcomes recorded. */
 export class Custody {
   readonly #ledger: Ledger;
   readonly #log: Log;
   readonly #leaseMs: () => number;
-  /** By owner, a time on our own clock before which the lease cannot have ended. */
-  readonly #leases = new Map<string, number>();
+  /** By owner. `until` is a time on our own clock before which the lease cannot have ended. */
+  readonly #leases = new Map<string, { readonly id: string; until: number }>();
   readonly #retrying = new Set<Promise<void>>();
   #timer: NodeJS.Timeout | undefined;
   #closed = false;
@@ -25,16 +24,16 @@ export class Custody {
   }
 
   /** Call it before the commit that starts the lease. Gives the lease's length. */
-  take(owner: string): number {
+  take(id: string, owner: string): number {
     const leaseMs = this.#leaseMs();
-    this.#leases.set(owner, Date.now() + leaseMs);
+    this.#leases.set(owner, { id, until: Date.now() + leaseMs });
     this.#schedule();
     return leaseMs;
   }
 
   /** A process that was paused for longer than its lease must not send: others have moved on without it. */
   holds(owner: string): boolean {
-    return (this.#leases.get(owner) ?? 0) > Date.now();
+    return (this.#leases.get(owner)?.until ?? 0) > Date.now();
   }
 
   release(owner: string): void {
@@ -77,13 +76,12 @@ export class Custody {
 
   async #renew(): Promise<void> {
     const leaseMs = this.#leaseMs();
-    const all = [...this.#leases.keys()];
-    while (all.length > 0) {
-      const until = Date.now() + leaseMs;
-      const owners = all.splice(0, OWNERS_PER_RENEWAL);
-      const renewed = await this.#ledger.run("renewLeases", { owners, leaseMs }).catch(() => []);
-      for (const owner of renewed) if (this.#leases.has(owner)) this.#leases.set(owner, until);
-    }
+    const until = Date.now() + leaseMs;
+    const renewing = Array.from(this.#leases, async ([owner, lease]) => {
+      if (await this.#ledger.run("renewLease", { id: lease.id, owner, leaseMs }).catch(() => false))
+        lease.until = until;
+    });
+    await Promise.all(renewing);
     this.#timer = undefined;
     this.#schedule();
   }

@@ -2,8 +2,8 @@ import { digest } from "../json/digest.ts";
 import type { Json } from "../json/value.ts";
 import type { Approval } from "../ledger/approval-record.ts";
 import type { Charge } from "../ledger/limits.ts";
-import type { Operation, Sighting } from "../ledger/operation-record.ts";
-import type { Findings, Inquiry } from "../ledger/operations.ts";
+import type { Operation } from "../ledger/operation-record.ts";
+import type { Findings, Inquiry } from "../ledger/inquiry.ts";
 import type { Move } from "../ledger/workflows.ts";
 import { EMPTY, type Answer, type ObjectText } from "../mcp/messages.ts";
 import type { Scope } from "../policy/expression.ts";
@@ -48,11 +48,10 @@ export class Visit {
 
 /** How a write stands to what the ledger knows. Step 6 finds it out. */
 export interface Standing {
+  readonly inquiry: Inquiry;
   readonly findings: Findings;
   /** The findings are only assumed, and the claim must check them. */
-  readonly unasked?: Inquiry;
-  readonly sighting?: Sighting;
-  readonly keyKind: Operation["key_kind"];
+  readonly unasked: boolean;
   /** The key that an earlier attempt carried, and this one must carry again. */
   readonly injectedKey?: string | null;
   /** The finished operation that a person has agreed to repeat. */

@@ -35,9 +35,10 @@ export function startUpkeep(services: Services): () => void {
     const { now, operations } = await ledger.run("listStranded", undefined);
     const next = new Map<string, Backoff>();
     const due: string[] = [];
+    const lapsed: string[] = [];
     for (const { id, state } of operations) {
       const backoff = backoffs.get(id) ?? { dueAt: 0, delayMs: TICK_MS / 2 };
-      if (state !== "unknown") await ledger.run("markUnknown", id);
+      if (state !== "unknown") lapsed.push(id);
       else if (backoff.dueAt > now || due.length >= RECONCILES_PER_TICK) next.set(id, backoff);
       else {
         due.push(id);
@@ -45,6 +46,7 @@ export function startUpkeep(services: Services): () => void {
       }
     }
     backoffs = next;
+    await Promise.all(lapsed.map((id) => ledger.run("markUnknown", id)));
     await Promise.all(due.map((id) => reconcileStored(services, id, now)));
   }
 

@@ -1,7 +1,7 @@
 import type { AuditEntry } from "./audit-record.ts";
 import { newId } from "./ids.ts";
 import { command, query, type Reader, type Transaction } from "./procedure.ts";
-import { inserter, sql, storable } from "./sql.ts";
+import { insertion, sql, storable } from "./sql.ts";
 
 // A revoked or expired key stays, for it still tells who could have acted as its owner.
 export const API_KEY_TABLES = `
@@ -34,18 +34,6 @@ export interface ApiKey extends Omit<Row, "hash"> {
 
 type NewKey = Omit<Row, "id" | "created_at" | "expires_at" | "revoked_at"> & { readonly lifeMs: number | null };
 
-const insertKey = inserter<Row>("api_keys", [
-  "id",
-  "hash",
-  "principal",
-  "roles",
-  "scopes",
-  "claims",
-  "created_by",
-  "created_at",
-  "expires_at",
-]);
-
 function toKey({ hash: _, ...row }: Row, now: number): ApiKey {
   const expired = row.expires_at !== null && row.expires_at <= now;
   return { ...row, state: row.revoked_at !== null ? "revoked" : expired ? "expired" : "active" };
@@ -59,7 +47,7 @@ function entry(outcome: string, caller: string, { id, principal, roles, scopes, 
 async function create(tx: Transaction, { lifeMs, ...key }: NewKey): Promise<ApiKey> {
   const expires_at = lifeMs === null ? null : tx.now + lifeMs;
   const row = { id: newId("key", tx.now), ...key, created_at: tx.now, expires_at, revoked_at: null };
-  await tx.run(insertKey(row));
+  await tx.run(insertion<Row>("api_keys", [row]));
   tx.audit(entry("key_created", key.created_by, row));
   return toKey(row, tx.now);
 }

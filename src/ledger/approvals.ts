@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import { toApproval, type Approval, type ApprovalRow } from "./approval-record.ts";
 import type { AuditEntry } from "./audit-record.ts";
 import { newId } from "./ids.ts";
-import { overtakenBy, type Sighting } from "./operation-record.ts";
+import { inquireOne, overtaker, type Sighting } from "./inquiry.ts";
 import { announce } from "./outbox.ts";
 import { command, query, type Reader, type Transaction } from "./procedure.ts";
-import { all, inserter, sql, storable } from "./sql.ts";
+import { all, insertion, sql, storable } from "./sql.ts";
 
 type Decided = "id" | "prompt_token" | "state" | "votes" | "decided_by" | "reason" | "operation_id";
 
@@ -15,7 +15,7 @@ export interface ApprovalRequest {
   readonly maxPending: number;
   /** The names of the notification targets. */
   readonly notify: readonly string[];
-  readonly sighting?: Sighting;
+  readonly sighting: Sighting;
   /** An open approval of this call that no longer counts. */
   readonly replaces?: string;
 }
@@ -38,59 +38,9 @@ export interface Review {
   readonly via: string;
 }
 
-const insertApproval = inserter<ApprovalRow>("approvals", [
-  "id",
-  "call_digest",
-  "identity",
-  "client_key",
-  "realm",
-  "caller",
-  "caller_json",
-  "toolbox",
-  "version",
-  "name",
-  "server",
-  "deployment",
-  "tool",
-  "contract",
-  "arguments",
-  "arguments_digest",
-  "headers",
-  "why",
-  "note",
-  "repeat_of",
-  "prompt_token",
-  "needed",
-  "state",
-  "votes",
-  "created_at",
-  "expires_at",
-]);
-
 async function byId(db: Reader, id: string): Promise<Approval | undefined> {
   const row = await db.row<ApprovalRow>(sql`SELECT * FROM approvals WHERE id = ${storable(id)}`);
   return row && toApproval(row, db.now);
-}
-
-/** The approval that speaks for this call now: pending, approved or denied, and in date. */
-export async function openApproval(db: Reader, callDigest: string): Promise<Approval | undefined> {
-  const row = await db.row<ApprovalRow>(sql`
-    SELECT * FROM approvals
-     WHERE call_digest = ${callDigest} AND expires_at > ${db.now} AND state IN ('pending', 'approved', 'denied')
-     ORDER BY expires_at DESC LIMIT 1`);
-  return row && toApproval(row, db.now);
-}
-
-/** Whether this caller's key already waits for approval with other arguments. */
-export async function keyTaken(
-  db: Reader,
-  call: Pick<Approval, "identity" | "caller" | "arguments_digest">,
-): Promise<boolean> {
-  const other = await db.row(sql`
-    SELECT 1 FROM approvals
-     WHERE identity = ${call.identity} AND expires_at > ${db.now} AND state IN ('pending', 'approved')
-       AND caller = ${call.caller} AND arguments_digest <> ${call.arguments_digest} LIMIT 1`);
-  return other !== undefined;
 }
 
 /** Every precondition is in the WHERE clause, so of two racing calls only one can win. */
@@ -116,15 +66,18 @@ async function request(
   tx: Transaction,
   { approval: asked, sighting, ...options }: ApprovalRequest,
 ): Promise<Requested> {
-  await tx.lock([`inbox ${asked.caller}`, ...(sighting ? [sighting.identity] : [])]);
-  const operationId = await overtakenBy(tx, sighting);
-  if (operationId !== undefined) return { kind: "overtaken", operationId };
+  const { inquiry } = sighting;
+  await tx.lock([`inbox ${asked.caller}`, ...(inquiry.identity === null ? [] : [inquiry.identity])]);
+  let found = await inquireOne(tx, inquiry);
+  const operation = overtaker(sighting, found);
+  if (operation) return { kind: "overtaken", operationId: operation.id };
   if (options.replaces !== undefined) {
     await tx.run(sql`
       UPDATE approvals SET state = 'withdrawn', reason = 'It no longer fitted the call or the policy.'
        WHERE id = ${options.replaces} AND state IN ('pending', 'approved')`);
+    found = await inquireOne(tx, inquiry);
   }
-  if ((await openApproval(tx, asked.call_digest)) || (await keyTaken(tx, asked))) return { kind: "preceded" };
+  if (found.approval || found.keyTaken) return { kind: "preceded" };
 
   // A loop of blind retries opens repeats. They are counted apart, so that they cannot crowd out real requests.
   const sameSort = asked.why === "repeat" ? sql`why = 'repeat'` : sql`why <> 'repeat'`;
@@ -147,7 +100,7 @@ async function request(
     expires_at: tx.now + options.expiresMs,
   };
   const approval = toApproval(row, tx.now);
-  await tx.run(insertApproval(row));
+  await tx.run(insertion("approvals", [row]));
   await announce(tx, options.notify, "approval.requested", row.id);
   tx.audit(reviewEntry(approval, asked.caller, "requested", { why: asked.why }));
   return { kind: "opened", approval };
@@ -191,7 +144,6 @@ export const approvalProcedures = {
     return Boolean(approval);
   }),
   getApproval: query(byId),
-  openApproval: query(openApproval),
 
   /** Pending ones, oldest first; or with `decided` all the others, newest first. */
   listApprovals: query(

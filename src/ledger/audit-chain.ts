@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import { HASHED_COLUMNS, type AuditEntry, type AuditRecord } from "./audit-record.ts";
 import { newId } from "./ids.ts";
-import type { Transaction } from "./procedure.ts";
-import { inserter, sql, storable } from "./sql.ts";
+import { insert, type Transaction } from "./procedure.ts";
+import { sql, storable } from "./sql.ts";
 
 export interface ChainHead {
   readonly chain: string;
@@ -11,9 +11,6 @@ export interface ChainHead {
 }
 
 type Row = Omit<AuditRecord, "id">;
-
-const ROWS_PER_INSERT = 32;
-const insertRows = inserter<Row>("audit", [...HASHED_COLUMNS, "hash"]);
 
 export function newChain(): ChainHead {
   return { chain: newId("ch", Date.now()), seq: 0, hash: "" };
@@ -61,11 +58,11 @@ export async function appendToChain(
   if (entries.length === 0) return head;
   let last = head;
   const rows = entries.map((entry) => (last = toRow(entry, last, tx.now)));
-  for (let start = 0; start < rows.length; start += ROWS_PER_INSERT) {
-    await tx.run(insertRows(...rows.slice(start, start + ROWS_PER_INSERT)));
-  }
-  await tx.run(sql`
-    INSERT INTO audit_chains (chain, seq, hash) VALUES (${last.chain}, ${last.seq}, ${last.hash})
-    ON CONFLICT (chain) DO UPDATE SET seq = excluded.seq, hash = excluded.hash`);
+  await Promise.all([
+    insert(tx, "audit", rows),
+    tx.run(sql`
+      INSERT INTO audit_chains (chain, seq, hash) VALUES (${last.chain}, ${last.seq}, ${last.hash})
+      ON CONFLICT (chain) DO UPDATE SET seq = excluded.seq, hash = excluded.hash`),
+  ]);
   return last;
 }

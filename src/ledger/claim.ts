@@ -1,34 +1,31 @@
 // The commit before a send. Whatever it grants is durable before the server hears of the call.
 import { spendApproval } from "./approvals.ts";
 import type { AuditEntry } from "./audit-record.ts";
+import { inquire, overtaker, type Findings, type Sighting } from "./inquiry.ts";
 import { charge, findExceeded, type Charge, type Exceeded } from "./limits.ts";
-import { isUnknown, overtakenBy, UNSETTLED, type Operation, type Sighting } from "./operation-record.ts";
-import { inquire, type Inquiry } from "./operations.ts";
-import { command, type Transaction } from "./procedure.ts";
-import { inserter, list, sql } from "./sql.ts";
+import { isUnknown, type Operation } from "./operation-record.ts";
+import { command, commands, insert, type Transaction } from "./procedure.ts";
+import { among, sql, UNLESS_BUSY } from "./sql.ts";
 import { findBlocked, hold, type Blocked, type Move } from "./workflows.ts";
 
-/** What an operation has besides that which its audit entry says. */
-type Particulars = Pick<
-  Operation,
-  "key_kind" | "realm" | "replay" | "call_digest" | "context" | "injected_key" | "owner"
->;
+export interface NewWrite extends Sighting, Pick<Operation, "replay" | "context" | "injected_key" | "owner"> {
+  /** The inquiry has not been made yet, and the claim holds only if it would have found nothing. */
+  readonly unasked: boolean;
+  readonly leaseMs: number;
+  readonly entry: AuditEntry;
+}
 
 export interface Claim {
   /** The operation's id. A read has one too, to hold its charges. */
   readonly id: string;
   /** Absent for a read. */
-  readonly write?: Particulars & { readonly leaseMs: number; readonly entry: AuditEntry };
-  readonly sighting?: Sighting;
-  /** The question that step 6 left for now. The claim holds only if the ledger knows nothing of the call. */
-  readonly unasked?: Inquiry;
+  readonly write?: NewWrite;
   readonly approvalId?: string;
   readonly charges: readonly Charge[];
   readonly moves: readonly Move[];
 }
 
-export type Claimed =
-  | { readonly kind: "claimed" }
+export type Denial =
   | { readonly kind: "overtaken"; readonly operationId: string }
   | { readonly kind: "known" }
   | { readonly kind: "approval_gone" }
@@ -44,91 +41,91 @@ export interface Resumption {
   readonly entry: AuditEntry;
 }
 
-type NewRow = { readonly [Column in keyof Operation]?: Operation[Column] | null };
+type NewOperation = { readonly [Column in keyof Operation]?: Operation[Column] | null };
 
-const insertOperation = inserter<NewRow>("operations", [
-  "id",
-  "identity",
-  "key_kind",
-  "realm",
-  "caller",
-  "toolbox",
-  "version",
-  "server",
-  "deployment",
-  "tool",
-  "contract",
-  "replay",
-  "arguments",
-  "arguments_digest",
-  "call_digest",
-  "context",
-  "injected_key",
-  "approval_id",
-  "holds",
-  "state",
-  "owner",
-  "lease_until",
-  "dispatches",
-  "delivered",
-  "created_at",
-  "updated_at",
-]);
+function rowOf({ id, approvalId, charges, moves }: Claim, write: NewWrite, now: number): NewOperation {
+  const { inquiry, entry } = write;
+  return {
+    id,
+    identity: inquiry.identity,
+    key_kind: inquiry.key_kind,
+    realm: inquiry.realm,
+    caller: inquiry.caller,
+    toolbox: entry.toolbox,
+    version: entry.version,
+    server: inquiry.server,
+    deployment: entry.deployment,
+    tool: inquiry.tool,
+    contract: entry.contract,
+    replay: write.replay,
+    arguments: entry.arguments,
+    arguments_digest: inquiry.arguments_digest,
+    call_digest: inquiry.call_digest,
+    context: write.context,
+    injected_key: write.injected_key,
+    approval_id: approvalId,
+    holds: charges.length + moves.length > 0 ? 1 : 0,
+    owner: write.owner,
+    lease_until: now + write.leaseMs,
+    created_at: now,
+    updated_at: now,
+  };
+}
 
-/** Checks everything first and writes afterwards, so a refusal leaves nothing to undo. */
-async function claim(tx: Transaction, input: Claim): Promise<Claimed> {
-  const { id, write, sighting, unasked, approvalId, charges, moves } = input;
+function namesToLock({ write, charges, moves }: Claim): string[] {
   const names = [...charges.map(({ bucket }) => bucket), ...moves.map(({ subject }) => subject)];
-  await tx.lock(sighting ? [sighting.identity, ...names] : names);
+  return write?.inquiry.identity ? [write.inquiry.identity, ...names] : names;
+}
 
-  const found = unasked && (await inquire(tx, unasked));
-  if (found?.operation?.state === "running") return { kind: "overtaken", operationId: found.operation.id };
-  if (found?.operation || found?.approval || found?.keyTaken || found?.afterUnknown) return { kind: "known" };
-  const operationId = found ? undefined : await overtakenBy(tx, sighting);
-  if (operationId !== undefined) return { kind: "overtaken", operationId };
+/** Whether the ledger has moved on from what the call took it to be. */
+function outdated(write: NewWrite, found: Findings): Denial | undefined {
+  const other = overtaker(write, found);
+  // A call that never looked has lost no race to an operation that had ended.
+  if (other && (!write.unasked || other.state === "running")) return { kind: "overtaken", operationId: other.id };
+  const known = write.unasked && (other || found.approval || found.keyTaken || found.afterUnknown);
+  return known ? { kind: "known" } : undefined;
+}
+
+/** Takes the approval, the charges and the transitions. It checks before it writes, so a denial leaves nothing to undo. */
+async function reserve(tx: Transaction, { id, write, approvalId, charges, moves }: Claim): Promise<Denial | undefined> {
   const blocked = await findBlocked(tx, moves);
   if (blocked) return { kind: "blocked", ...blocked };
   const exceeded = await findExceeded(tx, charges);
   if (exceeded) return { kind: "exceeded", ...exceeded };
   if (approvalId !== undefined && !(await spendApproval(tx, approvalId, id))) return { kind: "approval_gone" };
-
   await charge(tx, id, charges);
-  if (!write) return { kind: "claimed" };
-  await hold(tx, id, moves);
-  if (sighting?.id) await tx.run(sql`UPDATE operations SET identity = NULL WHERE id = ${sighting.id}`);
-  const { entry } = write;
-  await tx.run(
-    insertOperation({
-      id,
-      identity: sighting?.identity,
-      key_kind: write.key_kind,
-      realm: write.realm,
-      caller: entry.caller,
-      toolbox: entry.toolbox,
-      version: entry.version,
-      server: entry.server,
-      deployment: entry.deployment,
-      tool: entry.tool,
-      contract: entry.contract,
-      replay: write.replay,
-      arguments: entry.arguments,
-      arguments_digest: entry.arguments_digest,
-      call_digest: write.call_digest,
-      context: write.context,
-      injected_key: write.injected_key,
-      approval_id: approvalId,
-      holds: names.length > 0 ? 1 : 0,
-      state: "running",
-      owner: write.owner,
-      lease_until: tx.now + write.leaseMs,
-      dispatches: 1,
-      delivered: 0,
-      created_at: tx.now,
-      updated_at: tx.now,
-    }),
-  );
-  tx.audit(entry);
-  return { kind: "claimed" };
+  if (write) await hold(tx, id, moves);
+  return undefined;
+}
+
+/** Gives nothing for each claim that is granted. */
+async function claim(tx: Transaction, claims: readonly Claim[]): Promise<(Denial | undefined)[]> {
+  await tx.lock(claims.flatMap(namesToLock));
+  const writes = claims.map(({ write }) => write).filter((write) => write !== undefined);
+  const findings = (
+    await inquire(
+      tx,
+      writes.map(({ inquiry }) => inquiry),
+    )
+  ).values();
+  const granted = new Map<string | null, string>();
+  const denials: (Denial | undefined)[] = [];
+  const rows: NewOperation[] = [];
+  for (const one of claims) {
+    const { id, write, approvalId, charges, moves } = one;
+    let denial = write && outdated(write, findings.next().value as Findings);
+    const twin = write?.inquiry.identity && granted.get(write.inquiry.identity);
+    if (twin) denial = { kind: "overtaken", operationId: twin };
+    if (approvalId !== undefined || charges.length + moves.length > 0) denial ??= await reserve(tx, one);
+    denials.push(denial);
+    if (denial || !write) continue;
+    if (write.seen) await tx.run(sql`UPDATE operations SET identity = NULL WHERE id = ${write.seen.id}`);
+    granted.set(write.inquiry.identity, id);
+    rows.push(rowOf(one, write, tx.now));
+    tx.audit(write.entry);
+  }
+  await insert(tx, "operations", rows);
+  return denials;
 }
 
 /** The owner changes, so of two racing calls one wins, and a round's token works once. */
@@ -153,18 +150,21 @@ async function resume(
   return true;
 }
 
-export const claimProcedures = {
-  claim: command(claim),
-  resume: command(resume),
+export interface Lease extends Pick<Operation, "id" | "owner"> {
+  readonly leaseMs: number;
+}
 
-  /** Gives the owners whose leases were renewed. One that has ended stays ended: others may have acted on that. */
-  renewLeases: command(
-    async (tx, { owners, leaseMs }: { readonly owners: readonly string[]; readonly leaseMs: number }) => {
-      const rows = await tx.rows<{ owner: string }>(sql`
-      UPDATE operations SET lease_until = ${tx.now + leaseMs}
-       WHERE ${UNSETTLED} AND state = 'running' AND lease_until > ${tx.now} AND owner IN ${list(owners)}
-      RETURNING owner`);
-      return rows.map((row) => row.owner);
-    },
-  ),
-};
+/** One that has ended stays ended: others may have acted on that. One that is being settled needs no renewal. */
+async function renewLeases(tx: Transaction, leases: readonly Lease[]): Promise<boolean[]> {
+  const leaseMs = Math.max(...leases.map((lease) => lease.leaseMs));
+  const rows = await tx.rows<{ owner: string }>(sql`
+    UPDATE operations SET lease_until = ${tx.now + leaseMs} WHERE seq IN (
+      SELECT seq FROM operations
+       WHERE id ${among(leases.map(({ id }) => id))} AND owner ${among(leases.map(({ owner }) => owner))}
+         AND state = 'running' AND lease_until > ${tx.now} ${UNLESS_BUSY})
+    RETURNING owner`);
+  const renewed = new Set(rows.map(({ owner }) => owner));
+  return leases.map(({ owner }) => renewed.has(owner));
+}
+
+export const claimProcedures = { claim: commands(claim), resume: command(resume), renewLease: commands(renewLeases) };

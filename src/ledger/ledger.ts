@@ -36,7 +36,7 @@ export function openLedger({ folder, url }: { readonly folder: string; readonly 
 
   async function load(): Promise<Engine> {
     if (url === undefined) return (await import("./engine/sqlite-thread.ts")).startSqlite(folder);
-    return (await import("./engine/postgres.ts")).startPostgres(url);
+    return (await import("./engine/postgres-pool.ts")).startPostgres(url);
   }
 
   return {

@@ -1,6 +1,6 @@
 // A limit is a sliding window: a running total, and the charges that make it up, each with its time to lapse.
-import { query, type Reader, type Transaction } from "./procedure.ts";
-import { SERIAL, list, sql } from "./sql.ts";
+import { queries, type Reader, type Transaction } from "./procedure.ts";
+import { SERIAL, among, sql } from "./sql.ts";
 
 export const LIMIT_TABLES = `
   CREATE TABLE limit_totals (bucket TEXT PRIMARY KEY, total TEXT NOT NULL);
@@ -99,17 +99,21 @@ export async function charge(tx: Transaction, holder: string, charges: readonly 
   }
 }
 
-export async function bucketsOf(db: Reader, holder: string): Promise<string[]> {
-  const rows = await db.rows<{ bucket: string }>(sql`SELECT bucket FROM limit_charges WHERE holder = ${holder}`);
+export async function bucketsOf(db: Reader, holders: readonly string[]): Promise<string[]> {
+  const rows = await db.rows<{ bucket: string }>(sql`SELECT bucket FROM limit_charges WHERE holder ${among(holders)}`);
   return rows.map((row) => row.bucket);
 }
 
 /** The caller holds the buckets' locks. */
 export async function refund(tx: Transaction, holder: string, kinds: readonly ChargeKind[]): Promise<void> {
   const rows = await tx.rows<{ bucket: string; amount: string }>(
-    sql`DELETE FROM limit_charges WHERE holder = ${holder} AND kind IN ${list(kinds)} RETURNING bucket, amount`,
+    sql`DELETE FROM limit_charges WHERE holder = ${holder} AND kind ${among(kinds)} RETURNING bucket, amount`,
   );
   for (const { bucket, amount } of rows) await adjust(tx, bucket, -BigInt(amount));
 }
 
-export const limitProcedures = { findExceeded: query(findExceeded) };
+export const limitProcedures = {
+  findExceeded: queries((db, calls: readonly (readonly Charge[])[]) =>
+    Promise.all(calls.map((charges) => findExceeded(db, charges))),
+  ),
+};

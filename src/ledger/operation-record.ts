@@ -1,4 +1,3 @@
-import type { Reader } from "./procedure.ts";
 import { SERIAL, Sql, sql } from "./sql.ts";
 
 /** Running, awaiting input or unknown. A list of the states would cost SQLite a temporary table on every write. */
@@ -11,11 +10,11 @@ export const OPERATION_TABLES = `
     server TEXT NOT NULL, deployment TEXT NOT NULL, tool TEXT NOT NULL, contract TEXT NOT NULL, replay TEXT NOT NULL,
     arguments TEXT NOT NULL, arguments_digest TEXT NOT NULL, call_digest TEXT NOT NULL,
     context TEXT, injected_key TEXT, approval_id TEXT,
-    holds INTEGER NOT NULL, state TEXT NOT NULL, owner TEXT NOT NULL, lease_until BIGINT,
-    dispatches INTEGER NOT NULL, request_state TEXT, answer TEXT, delivered INTEGER NOT NULL,
+    holds INTEGER NOT NULL, state TEXT NOT NULL DEFAULT 'running', owner TEXT NOT NULL, lease_until BIGINT,
+    dispatches INTEGER NOT NULL DEFAULT 1, request_state TEXT, answer TEXT, delivered INTEGER NOT NULL DEFAULT 0,
     settled_by TEXT, reason TEXT, created_at BIGINT NOT NULL, updated_at BIGINT NOT NULL
   );
-  CREATE INDEX operations_unsettled ON operations (caller, tool) WHERE ${UNSETTLED.text};
+  CREATE INDEX operations_unsettled ON operations (caller, tool, lease_until) WHERE ${UNSETTLED.text};
   CREATE INDEX operations_by_caller ON operations (caller, tool, seq);`;
 
 /** `unsent`: it provably never reached the server. `not_done`: it was unknown, and was found not to have happened. */
@@ -92,20 +91,4 @@ export function asOf<Row extends Pick<Operation, "state" | "lease_until" | "upda
 /** The same, as a condition. */
 export function isUnknown(now: number): Sql {
   return sql`lease_until IS NOT NULL AND lease_until <= ${now}`;
-}
-
-/** What a call saw when it looked for its operation. Whatever it commits later holds only if that is still so. */
-export interface Sighting {
-  readonly identity: string;
-  readonly id: string | null;
-  readonly state: OperationState | null;
-}
-
-/** The operation that has appeared or changed since the sighting, if any. */
-export async function overtakenBy(db: Reader, sighting: Sighting | undefined): Promise<string | undefined> {
-  if (!sighting) return undefined;
-  const row = await db.row<Pick<Operation, "id" | "state">>(
-    sql`SELECT id, state FROM operations WHERE identity = ${sighting.identity}`,
-  );
-  return row && (row.id !== sighting.id || row.state !== sighting.state) ? row.id : undefined;
 }

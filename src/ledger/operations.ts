@@ -1,30 +1,9 @@
-import type { Approval } from "./approval-record.ts";
-import { keyTaken, openApproval } from "./approvals.ts";
-import { asOf, isUnknown, UNSETTLED, type KeyKind, type Operation, type OperationState } from "./operation-record.ts";
+import { asOf, isUnknown, UNSETTLED, type Operation, type OperationState } from "./operation-record.ts";
 import { command, query, type Reader } from "./procedure.ts";
-import { all, list, sql, storable } from "./sql.ts";
+import { all, among, sql, storable } from "./sql.ts";
 
 /** Whose calls of which tool. */
 export type CallerAndTool = Pick<Operation, "realm" | "caller" | "server" | "tool">;
-
-export interface Inquiry extends CallerAndTool {
-  readonly identity: string | null;
-  readonly key_kind: KeyKind;
-  readonly call_digest: string;
-  readonly arguments_digest: string;
-}
-
-/** All that the ledger knows of a write before it runs. */
-export interface Findings {
-  readonly now: number;
-  readonly operation?: Operation;
-
-  readonly approval?: Approval;
-  /** Its key waits for approval with other arguments. */
-  readonly keyTaken?: boolean;
-  /** Another call of this caller to this tool has an unknown outcome. */
-  readonly afterUnknown?: boolean;
-}
 
 /** An operation without what is large or secret. */
 export type OperationSummary = Omit<
@@ -48,33 +27,6 @@ async function superseded(db: Reader, id: string): Promise<boolean> {
      WHERE lost.id = ${id} AND later.seq > lost.seq AND later.state <> 'unsent'
        AND later.realm = lost.realm AND later.server = lost.server AND later.tool = lost.tool LIMIT 1`);
   return later !== undefined;
-}
-
-async function afterUnknown(
-  db: Reader,
-  { realm, caller, server, tool, key_kind, arguments_digest }: Inquiry,
-): Promise<boolean> {
-  // A key tells calls apart, but not from the same call sent before the tool's `key` was added or removed.
-  const unknown = await db.row(sql`
-    SELECT 1 FROM operations
-     WHERE ${isUnknown(db.now)} AND caller = ${caller} AND tool = ${tool} AND server = ${server} AND realm = ${realm}
-       AND (${key_kind} = 'none' OR (arguments_digest = ${arguments_digest}
-            AND (key_kind = 'business') <> (${key_kind} = 'business'))) LIMIT 1`);
-  return unknown !== undefined;
-}
-
-export async function inquire(db: Reader, inquiry: Inquiry): Promise<Findings> {
-  const { identity, key_kind } = inquiry;
-  const approval = await openApproval(db, inquiry.call_digest);
-  if (identity === null) return { now: db.now, approval };
-  const row = await db.row<Operation>(sql`SELECT * FROM operations WHERE identity = ${identity}`);
-  return {
-    now: db.now,
-    approval,
-    operation: row && asOf(row, db.now),
-    keyTaken: key_kind !== "none" && (await keyTaken(db, inquiry)),
-    afterUnknown: await afterUnknown(db, inquiry),
-  };
 }
 
 export interface OperationFilter extends Partial<CallerAndTool> {
@@ -105,7 +57,6 @@ async function listOperations(db: Reader, filter: OperationFilter): Promise<Oper
 }
 
 export const operationProcedures = {
-  inquire: query(inquire),
   getOperation: query(operationById),
   isSuperseded: query(superseded),
   /** Newest first. */
@@ -119,9 +70,9 @@ export const operationProcedures = {
   /** Of these approvals and operations, the ones that are still worth waiting for. */
   stillOpen: query(async (db, ids: readonly string[]) => {
     const rows = await db.rows<{ id: string }>(sql`
-      SELECT id FROM approvals WHERE id IN ${list(ids)} AND state = 'pending' AND expires_at > ${db.now} UNION ALL
+      SELECT id FROM approvals WHERE id ${among(ids)} AND state = 'pending' AND expires_at > ${db.now} UNION ALL
       SELECT id FROM operations
-       WHERE id IN ${list(ids)} AND lease_until > ${db.now}`);
+       WHERE id ${among(ids)} AND lease_until > ${db.now}`);
     return rows.map((row) => row.id);
   }),
 };

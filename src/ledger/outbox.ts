@@ -1,6 +1,6 @@
 import { newId } from "./ids.ts";
 import { command, query, type Transaction } from "./procedure.ts";
-import { list, sql } from "./sql.ts";
+import { among, sql } from "./sql.ts";
 
 export const OUTBOX_TABLES = `
   CREATE TABLE outbox (
@@ -77,7 +77,7 @@ export const outboxProcedures = {
   listDueTargets: query(async (db, known: readonly string[]) => {
     const rows = await db.rows<{ target: string }>(sql`
       SELECT DISTINCT target FROM outbox
-       WHERE due_at <= ${db.now} AND (target IN ${list(known)} OR created_at < ${db.now - GIVE_UP_MS})`);
+       WHERE due_at <= ${db.now} AND (target ${among(known)} OR created_at < ${db.now - GIVE_UP_MS})`);
     return rows.map((row) => row.target);
   }),
 };

@@ -1,6 +1,7 @@
 import type { AuditEntry } from "./audit-record.ts";
-import type { Sql } from "./sql.ts";
+import { insertion, type Columns, type Sql } from "./sql.ts";
 
+/** Statements run in the order in which they are given. Those given together share a round trip. */
 export interface Reader {
   /** The database's clock, in milliseconds. Expiry and leases use no other. */
   readonly now: number;
@@ -17,19 +18,58 @@ export interface Transaction extends Reader {
   audit(entry: AuditEntry): void;
 }
 
+const ROWS_PER_INSERT = 32;
+
+export async function insert<Row extends Columns<Row>>(
+  tx: Transaction,
+  table: string,
+  rows: readonly Row[],
+): Promise<void> {
+  const inserting: Promise<number>[] = [];
+  for (let start = 0; start < rows.length; start += ROWS_PER_INSERT) {
+    inserting.push(tx.run(insertion(table, rows.slice(start, start + ROWS_PER_INSERT))));
+  }
+  await Promise.all(inserting);
+}
+
 /** One unit of work. Input and output are plain data, since on SQLite they cross to another thread. */
 export interface Procedure<Input, Output> {
   readonly writes: boolean;
-  readonly body: (tx: Transaction, input: Input) => Promise<Output>;
+  /** Its calls may share one transaction on PostgreSQL too, and then take no more round trips than one would. */
+  readonly shared: boolean;
+  /** Gives one output for each input. */
+  readonly body: (tx: Transaction, inputs: readonly Input[]) => Promise<readonly Output[]>;
+}
+
+function oneByOne<Input, Output>(
+  body: (tx: Transaction, input: Input) => Promise<Output>,
+): Procedure<Input, Output>["body"] {
+  return async (tx, inputs) => {
+    const outputs: Output[] = [];
+    for (const input of inputs) outputs.push(await body(tx, input));
+    return outputs;
+  };
 }
 
 export function query<Input, Output>(body: (db: Reader, input: Input) => Promise<Output>): Procedure<Input, Output> {
-  return { writes: false, body };
+  return { writes: false, shared: false, body: oneByOne(body) };
 }
 
 /** Its result is reported only once it is durable. */
 export function command<Input, Output>(
   body: (tx: Transaction, input: Input) => Promise<Output>,
 ): Procedure<Input, Output> {
-  return { writes: true, body };
+  return { writes: true, shared: false, body: oneByOne(body) };
+}
+
+/** A query on the way of calls. It answers all that are waiting at once. */
+export function queries<Input, Output>(
+  body: (db: Reader, inputs: readonly Input[]) => Promise<readonly Output[]>,
+): Procedure<Input, Output> {
+  return { writes: false, shared: true, body };
+}
+
+/** A command on the way of calls. It carries out all that are waiting at once. */
+export function commands<Input, Output>(body: Procedure<Input, Output>["body"]): Procedure<Input, Output> {
+  return { writes: true, shared: true, body };
 }

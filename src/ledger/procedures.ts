@@ -3,6 +3,7 @@ import { apiKeyProcedures } from "./api-keys.ts";
 import { approvalProcedures } from "./approvals.ts";
 import { auditProcedures } from "./audit.ts";
 import { claimProcedures } from "./claim.ts";
+import { inquiryProcedures } from "./inquiry.ts";
 import { limitProcedures } from "./limits.ts";
 import { operationProcedures } from "./operations.ts";
 import { outboxProcedures } from "./outbox.ts";
@@ -19,6 +20,7 @@ export const PROCEDURES = {
   ...approvalProcedures,
   ...auditProcedures,
   ...claimProcedures,
+  ...inquiryProcedures,
   ...limitProcedures,
   ...operationProcedures,
   ...outboxProcedures,
@@ -30,5 +32,5 @@ export const PROCEDURES = {
 };
 
 export type ProcedureName = keyof typeof PROCEDURES;
-export type InputOf<Name extends ProcedureName> = Parameters<(typeof PROCEDURES)[Name]["body"]>[1];
-export type OutputOf<Name extends ProcedureName> = Awaited<ReturnType<(typeof PROCEDURES)[Name]["body"]>>;
+export type InputOf<Name extends ProcedureName> = Parameters<(typeof PROCEDURES)[Name]["body"]>[1][number];
+export type OutputOf<Name extends ProcedureName> = Awaited<ReturnType<(typeof PROCEDURES)[Name]["body"]>>[number];

@@ -1,9 +1,10 @@
 // The commit after a send: what became of the call, and so of its approval, its charges and its transitions.
 import { restoreApproval } from "./approvals.ts";
+import type { AuditEntry } from "./audit-record.ts";
 import { bucketsOf, charge, refund, type Charge, type ChargeKind } from "./limits.ts";
 import { isUnknown, UNSETTLED, type Operation, type OperationState } from "./operation-record.ts";
-import { command, type Transaction } from "./procedure.ts";
-import { all, sql, storable, type Sql } from "./sql.ts";
+import { command, commands, type Transaction } from "./procedure.ts";
+import { all, among, sql, storable, type Sql } from "./sql.ts";
 import { keep, moveNow, release, subjectsOf, type Move } from "./workflows.ts";
 
 export interface Ending {
@@ -30,42 +31,53 @@ const REFUNDS: Record<Ending["state"], readonly ChargeKind[]> = {
   unsent: ["concurrent", "spend", "calls"],
 };
 
-/** A transition is kept on success, released on failure, and held while the outcome is open. */
-async function letGo(tx: Transaction, holder: string, { state, moves = [] }: Ending): Promise<void> {
-  const held = [...(await bucketsOf(tx, holder)), ...(await subjectsOf(tx, holder))];
-  await tx.lock([...held, ...moves.map(({ subject }) => subject)]);
-  await refund(tx, holder, REFUNDS[state]);
-  if (state === "succeeded") await keep(tx, holder);
-  else if (state !== "unknown" && state !== "awaiting_input") await release(tx, holder);
-  await moveNow(tx, holder, moves);
+interface End {
+  readonly id: string;
+  readonly ending: Ending;
+  /** What the operation must meet for it. */
+  readonly condition: Sql;
+  /** Whoever settled one that was unknown. */
+  readonly by?: string;
 }
 
-type Ended = Pick<Operation, "caller" | "toolbox" | "version" | "server" | "tool" | "approval_id" | "holds">;
+/** A transition is kept on success, released on failure, and held while the outcome is open. */
+async function letGo(tx: Transaction, ends: readonly Pick<End, "id" | "ending">[]): Promise<void> {
+  const holders = ends.map(({ id }) => id);
+  const held = await Promise.all([bucketsOf(tx, holders), subjectsOf(tx, holders)]);
+  const moved = ends.flatMap(({ ending }) => ending.moves ?? []);
+  await tx.lock([...held.flat(), ...moved.map(({ subject }) => subject)]);
+  for (const { id, ending } of ends) {
+    const { state, moves = [] } = ending;
+    await refund(tx, id, REFUNDS[state]);
+    if (state === "succeeded") await keep(tx, id);
+    else if (state !== "unknown" && state !== "awaiting_input") await release(tx, id);
+    await moveNow(tx, id, moves);
+  }
+}
 
-/** Ends the operation if it meets `condition`. `by` is whoever settled one that was unknown. */
-export async function end(tx: Transaction, id: string, condition: Sql, ending: Ending, by?: string): Promise<boolean> {
-  const { state, round, code, micros } = ending;
+function update({ id, ending, condition, by }: End, now: number): Sql {
+  const { state, round } = ending;
   const reason = ending.reason === undefined ? null : storable(ending.reason);
-  const leaseUntil = round ? tx.now + round.waitMs : state === "unknown" ? 0 : null;
-  const changed = await tx.run(sql`
+  const leaseUntil = round ? now + round.waitMs : state === "unknown" ? 0 : null;
+  return sql`
     UPDATE operations
        SET state = ${state}, answer = ${ending.answer ?? null}, delivered = ${ending.delivered ? 1 : 0},
-           settled_by = ${by ?? null}, reason = ${reason}, updated_at = ${tx.now}, lease_until = ${leaseUntil},
+           settled_by = ${by ?? null}, reason = ${reason}, updated_at = ${now}, lease_until = ${leaseUntil},
            owner = coalesce(${round?.token ?? null}, owner), request_state = ${round?.requestState ?? null},
            context = CASE WHEN ${leaseUntil === null ? 1 : 0} = 0 THEN context END
-     WHERE id = ${id} AND ${condition}`);
-  if (changed === 0) return false;
-  // RETURNING would cost SQLite more than this second statement does.
-  const [row] = (await tx.rows(
-    sql`SELECT caller, toolbox, version, server, tool, approval_id, holds FROM operations WHERE id = ${id}`,
-  )) as [Ended];
-  if (row.holds === 1 || ending.moves?.length) await letGo(tx, id, ending);
-  if (state === "unsent" && row.approval_id !== null) await restoreApproval(tx, row.approval_id);
-  const { caller, toolbox, version, server, tool, approval_id } = row;
+     WHERE id = ${id} AND ${condition}`;
+}
+
+type Ended = Pick<Operation, "id" | "caller" | "toolbox" | "version" | "server" | "tool" | "approval_id" | "holds">;
+
+function outcomeEntry(
+  { ending, by }: End,
+  { id, caller, toolbox, version, server, tool, approval_id }: Ended,
+): AuditEntry {
+  const { state, code, micros, reason } = ending;
   const resends = ending.resends || undefined;
-  const details =
-    (by ?? reason ?? resends) === undefined ? null : JSON.stringify({ by, reason: ending.reason, resends });
-  tx.audit({
+  const details = (by ?? reason ?? resends) === undefined ? null : JSON.stringify({ by, reason, resends });
+  return {
     kind: "outcome",
     caller,
     toolbox,
@@ -78,8 +90,34 @@ export async function end(tx: Transaction, id: string, condition: Sql, ending: E
     approval_id,
     micros,
     details,
-  });
-  return true;
+  };
+}
+
+/** Ends each operation that meets its condition, and tells which did. */
+export async function end(tx: Transaction, ends: readonly End[]): Promise<boolean[]> {
+  // RETURNING would cost SQLite more than the last statement does.
+  const [changed, rows] = await Promise.all([
+    Promise.all(ends.map((one) => tx.run(update(one, tx.now)))),
+    tx.rows<Ended>(sql`
+      SELECT id, caller, toolbox, version, server, tool, approval_id, holds FROM operations
+       WHERE id ${among(ends.map(({ id }) => id))}`),
+  ]);
+  const byId = new Map(rows.map((row) => [row.id, row]));
+  const holding: End[] = [];
+  const unspent: string[] = [];
+  for (const one of ends.filter((_, index) => changed[index] === 1)) {
+    const row = byId.get(one.id) as Ended;
+    if (row.holds === 1 || one.ending.moves?.length) holding.push(one);
+    if (one.ending.state === "unsent" && row.approval_id !== null) unspent.push(row.approval_id);
+    tx.audit(outcomeEntry(one, row));
+  }
+  if (holding.length > 0) await letGo(tx, holding);
+  for (const id of unspent) await restoreApproval(tx, id);
+  return changed.map((count) => count === 1);
+}
+
+export async function endOne(tx: Transaction, one: End): Promise<boolean> {
+  return (await end(tx, [one])).includes(true);
 }
 
 export interface OwnersEnding {
@@ -108,27 +146,34 @@ async function overrule(tx: Transaction, { id, ending, claimed }: OwnersEnding):
   if (ending.state !== "succeeded") return false;
   const moves = [...(claimed?.moves ?? []), ...(ending.moves ?? [])];
   const spend = claimed?.charges.filter(({ kind }) => kind === "spend") ?? [];
-  if (!(await end(tx, id, sql`state = 'not_done'`, { ...ending, moves }, LATE))) return false;
+  if (!(await endOne(tx, { id, condition: sql`state = 'not_done'`, ending: { ...ending, moves }, by: LATE })))
+    return false;
   await tx.lock(spend.map(({ bucket }) => bucket));
   await charge(tx, id, spend);
   return true;
 }
 
+/** By the calls that ran them, past their leases too. A success ends it whoever has it now; an error is only its own. */
+async function finishWrites(tx: Transaction, inputs: readonly OwnersEnding[]): Promise<boolean[]> {
+  const ends = inputs.map(({ id, owner, ending, late }) => {
+    const condition = ending.state === "succeeded" ? UNSETTLED : sql`${UNSETTLED} AND owner = ${owner}`;
+    return { id, ending, condition, by: late ? LATE : undefined };
+  });
+  const ended = await end(tx, ends);
+  for (const [index, input] of inputs.entries()) ended[index] ||= await overrule(tx, input);
+  return ended;
+}
+
 export const settleProcedures = {
-  /** By the call that ran it, past its lease too. A success ends it whoever has it now; an error is only its own. */
-  finishWrite: command(async (tx, input: OwnersEnding) => {
-    const { id, owner, ending, late } = input;
-    const ours = ending.state === "succeeded" ? UNSETTLED : sql`${UNSETTLED} AND owner = ${owner}`;
-    return (await end(tx, id, ours, ending, late ? LATE : undefined)) || overrule(tx, input);
-  }),
+  finishWrite: commands(finishWrites),
 
   settleUnknown: command((tx, { id, ending, by, owner }: Settlement) =>
-    end(tx, id, all(isUnknown(tx.now), owner !== undefined && sql`owner = ${owner}`), ending, by),
+    endOne(tx, { id, ending, by, condition: all(isUnknown(tx.now), owner !== undefined && sql`owner = ${owner}`) }),
   ),
 
   finishRead: command(
     async (tx, read: { readonly id: string; readonly restores?: string; readonly ending: Ending }) => {
-      await letGo(tx, read.id, read.ending);
+      await letGo(tx, [read]);
       if (read.restores !== undefined) await restoreApproval(tx, read.restores);
     },
   ),

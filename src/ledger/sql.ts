@@ -1,7 +1,23 @@
 // The ledger speaks the SQL that SQLite and PostgreSQL have in common, so each procedure is written once.
 
-/** Stands in a table's definition for its growing integer key, which the two engines spell differently. */
-export const SERIAL = "SERIAL KEY";
+// What they spell differently stands in a statement as one of these, and each engine puts in its own words.
+/** A table's growing integer key. */
+export const SERIAL = "{serial key}";
+const AMONG = "{among ?}";
+const UNLESS_BUSY_TEXT = "{unless busy}";
+
+export interface Dialect {
+  readonly serial: string;
+  readonly among: string;
+  readonly unlessBusy: string;
+}
+
+export function translate(text: string, dialect: Dialect): string {
+  return text
+    .replaceAll(SERIAL, dialect.serial)
+    .replaceAll(AMONG, dialect.among)
+    .replaceAll(UNLESS_BUSY_TEXT, dialect.unlessBusy);
+}
 
 export type Parameter = string | number | null;
 
@@ -35,30 +51,34 @@ export function sql(strings: TemplateStringsArray, ...values: readonly (Paramete
   return new Sql(known.text, parameters);
 }
 
-/** For `IN`. An empty list matches nothing. */
-export function list(values: readonly Parameter[]): Sql {
-  return new Sql(`(${values.map(() => "?").join(", ") || "NULL"})`, values);
+/** Follows a text column, as `IN` does. The list is one parameter, so every length shares one prepared statement. */
+export function among(values: readonly string[]): Sql {
+  return new Sql(AMONG, [JSON.stringify(values)]);
 }
+
+/** Ends a `SELECT` of rows to change, and leaves out those that another transaction is changing. */
+export const UNLESS_BUSY = new Sql(UNLESS_BUSY_TEXT);
 
 /** The conditions that are given, joined by `AND`. */
 export function all(...conditions: readonly (Sql | false | undefined)[]): Sql {
   return conditions.reduce<Sql>((joined, next) => (next ? sql`${joined} AND ${next}` : joined), sql`1 = 1`);
 }
 
-/** Makes the `INSERT` of whole rows into one table. */
-export function inserter<Row extends Partial<Record<keyof Row, Parameter>>>(
-  table: string,
-  columns: readonly (keyof Row & string)[],
-): (...rows: readonly Row[]) => Sql {
-  const tuple = `(${columns.map(() => "?").join(", ")})`;
-  const byCount: string[] = [];
-  return (...rows) => {
-    const parameters: Parameter[] = [];
-    for (const row of rows) for (const column of columns) parameters.push(row[column] ?? null);
-    const text = (byCount[rows.length] ??=
-      `INSERT INTO ${table} (${columns.join(", ")}) VALUES ${rows.map(() => tuple).join(", ")}`);
-    return new Sql(text, parameters);
-  };
+export type Columns<Row> = { readonly [Column in keyof Row]: Parameter | undefined };
+
+/** By table, columns and number of rows. A text that is the same string is found faster among the prepared. */
+const inserts = new Map<string, string[]>();
+
+/** The `INSERT` of rows that one piece of code has made, so that all have the same members in the same order. */
+export function insertion<Row extends Columns<Row>>(table: string, rows: readonly Row[]): Sql {
+  const columns = Object.keys(rows[0] ?? {});
+  const into = `INSERT INTO ${table} (${columns.join(", ")})`;
+  const byCount = inserts.get(into) ?? [];
+  inserts.set(into, byCount);
+  const tuple = (): string => `(${columns.map(() => "?").join(", ")})`;
+  const parameters: Parameter[] = [];
+  for (const row of rows) for (const column in row) parameters.push(row[column] ?? null);
+  return new Sql((byCount[rows.length] ??= `${into} VALUES ${rows.map(tuple).join(", ")}`), parameters);
 }
 
 /** Free text as both engines keep it unchanged: PostgreSQL takes no NUL, and neither takes half a surrogate pair. */

@@ -2,7 +2,7 @@ import { pruneAudit } from "./audit.ts";
 import { firstIdAt } from "./ids.ts";
 import { advanceBucket } from "./limits.ts";
 import { isUnknown, UNSETTLED } from "./operation-record.ts";
-import { command, query, type Transaction } from "./procedure.ts";
+import { command, commands, query, type Transaction } from "./procedure.ts";
 import { end } from "./settle.ts";
 import { sql } from "./sql.ts";
 
@@ -53,10 +53,14 @@ export const upkeepProcedures = {
   })),
 
   /** Writes down that a lease has ended. */
-  markUnknown: command((tx, id: string) =>
-    end(tx, id, sql`state <> 'unknown' AND ${isUnknown(tx.now)}`, {
-      state: "unknown",
-      reason: "its lease ended without an answer",
-    }),
-  ),
+  markUnknown: commands(async (tx, ids: readonly string[]) => {
+    // Every node does this at about the same time, and two that took the rows in another order would deadlock.
+    await tx.lock(["mark unknown"]);
+    const condition = sql`state <> 'unknown' AND ${isUnknown(tx.now)}`;
+    const ending = { state: "unknown", reason: "its lease ended without an answer" } as const;
+    return end(
+      tx,
+      ids.map((id) => ({ id, condition, ending })),
+    );
+  }),
 };

@@ -1,5 +1,5 @@
 import { command, query, type Reader, type Transaction } from "./procedure.ts";
-import { inserter, SERIAL, sql, storable } from "./sql.ts";
+import { insertion, SERIAL, sql, storable } from "./sql.ts";
 
 // In `toolbox_moves` and `toolbox_evidence`, version 0 is the toolbox as the lock has it.
 export const VERSION_TABLES = `
@@ -59,26 +59,6 @@ export interface StoredEvidence {
   readonly run_at: number;
 }
 
-const insertVersion = inserter<StoredVersion>("toolbox_versions", [
-  "toolbox",
-  "version",
-  "digest",
-  "snapshot",
-  "published_by",
-  "published_at",
-]);
-
-const insertMove = inserter<StoredMove>("toolbox_moves", [
-  "toolbox",
-  "action",
-  "version",
-  "previous",
-  "checks",
-  "override",
-  "moved_by",
-  "moved_at",
-]);
-
 async function headOf(db: Reader, toolbox: string): Promise<ToolboxHead> {
   const head = await db.row<ToolboxHead>(sql`SELECT * FROM toolbox_heads WHERE toolbox = ${toolbox}`);
   return head ?? { toolbox, latest: 0, promoted: null };
@@ -101,7 +81,7 @@ async function publish(
   const { latest } = await headOf(tx, toolbox);
   if ((await versionOf(tx, { toolbox, version: latest }))?.digest === digest) return { version: latest, isNew: false };
   const version = latest + 1;
-  await tx.run(insertVersion({ ...draft, version, published_at: tx.now }));
+  await tx.run(insertion<StoredVersion>("toolbox_versions", [{ ...draft, version, published_at: tx.now }]));
   await tx.run(sql`
     INSERT INTO toolbox_heads (toolbox, latest) VALUES (${toolbox}, ${version})
     ON CONFLICT (toolbox) DO UPDATE SET latest = excluded.latest`);
@@ -119,7 +99,7 @@ async function move(tx: Transaction, wanted: Omit<StoredMove, "moved_at">): Prom
      WHERE toolbox = ${toolbox} AND COALESCE(promoted, 0) = ${previous}`);
   if (changed === 0) return false;
   const override = wanted.override && storable(wanted.override);
-  await tx.run(insertMove({ ...wanted, override, moved_at: tx.now }));
+  await tx.run(insertion<StoredMove>("toolbox_moves", [{ ...wanted, override, moved_at: tx.now }]));
   const details = JSON.stringify({ previous, override, checks: JSON.parse(wanted.checks) as unknown });
   const code = override === null ? null : "OVERRIDE";
   tx.audit({ kind: "admin", caller: moved_by, toolbox, version, outcome: action, code, details });

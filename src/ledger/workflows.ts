@@ -1,5 +1,5 @@
-import { query, type Reader, type Transaction } from "./procedure.ts";
-import { sql } from "./sql.ts";
+import { queries, type Reader, type Transaction } from "./procedure.ts";
+import { among, sql } from "./sql.ts";
 
 export const WORKFLOW_TABLES = `
   CREATE TABLE workflow_states (
@@ -55,8 +55,10 @@ export async function hold(tx: Transaction, holder: string, moves: readonly Move
   }
 }
 
-export async function subjectsOf(db: Reader, holder: string): Promise<string[]> {
-  const rows = await db.rows<{ subject: string }>(sql`SELECT subject FROM workflow_states WHERE holder = ${holder}`);
+export async function subjectsOf(db: Reader, holders: readonly string[]): Promise<string[]> {
+  const rows = await db.rows<{ subject: string }>(
+    sql`SELECT subject FROM workflow_states WHERE holder ${among(holders)}`,
+  );
   return rows.map((row) => row.subject);
 }
 
@@ -77,4 +79,8 @@ export async function moveNow(tx: Transaction, holder: string, moves: readonly M
   if (moves.length > 0) await keep(tx, holder);
 }
 
-export const workflowProcedures = { findBlocked: query(findBlocked) };
+export const workflowProcedures = {
+  findBlocked: queries((db, calls: readonly (readonly Move[])[]) =>
+    Promise.all(calls.map((moves) => findBlocked(db, moves))),
+  ),
+};

@@ -104,7 +104,7 @@ describe("an outcome that comes in doubt", () => {
     const rig = await startRig({
       tools,
       config: { ledger: { lease: "2s" } },
-      runtime: outage((n) => n === "renewLeases"),
+      runtime: outage((n) => n === "renewLease"),
       handlers: { pay: () => answer.opened.then(() => "paid") },
       policy: { pay: { approval: "never" } },
     });

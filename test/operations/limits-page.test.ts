@@ -13,7 +13,7 @@ const UNITS: Record<string, number> = {
   days: 86_400_000,
 };
 /** Named like limits, but no input is refused or cut by them. */
-const OTHERS = ["ledger/engine/engine.ts MAX_PREPARED", "evals/scoring/verdict.ts MAX_ERROR_SHARE"];
+const OTHERS = ["evals/scoring/verdict.ts MAX_ERROR_SHARE"];
 
 const page = readFileSync(join(ROOT, "docs/limits.md"), "utf8");
 const rows = [...page.matchAll(/^\|.*?\| ([\d,]+) ?(\w*) \|.*\| \[([\w.]+)\]\(\.\.\/src\/(.+)\) \|$/gm)].map(

@@ -4,7 +4,7 @@ import type { Approval, ApprovalCause } from "../../ledger/approval-record.ts";
 import { tryEvaluate } from "../../policy/expression.ts";
 import { prompt, takeAnswer } from "../approval-prompt.ts";
 import { denied, requestApproval, stillCounts } from "../approval-request.ts";
-import { callDigest } from "../call-identity.ts";
+import { callDigest, inquiryOf } from "../call-identity.ts";
 import { loadFacts } from "../fact-loader.ts";
 import { AGAIN, type Passage, type Step, type Verdict } from "../passage.ts";
 import { refusal } from "../refusal.ts";
@@ -41,7 +41,7 @@ async function presented(passage: Passage, id: Json | undefined, field?: string)
   const approval = typeof id === "string" ? await services.ledger.run("getApproval", id) : undefined;
   if (approval?.call_digest !== callDigest(passage)) return approvalMissing(field, "this call has no such approval");
   // A twin of this call may have spent it since step 6.
-  const spentUnseen = approval.state === "spent" && approval.operation_id !== standing?.sighting?.id;
+  const spentUnseen = approval.state === "spent" && approval.operation_id !== standing?.findings.operation?.id;
   if (spentUnseen && !visit.joined.includes(approval.id)) {
     visit.joined.push(approval.id);
     return AGAIN;
@@ -53,7 +53,7 @@ async function presented(passage: Passage, id: Json | undefined, field?: string)
 /** The usual style: the approval is found by the call itself. */
 async function matched(passage: Passage, cause: ApprovalCause): Promise<Verdict | undefined> {
   const { services, standing, visit } = passage;
-  const known = standing ? standing.findings.approval : await services.ledger.run("openApproval", callDigest(passage));
+  const { approval: known } = standing?.findings ?? (await services.ledger.run("inquire", inquiryOf(passage)));
   if (visit.mode === "dry") return known && stillCounts(passage, known) ? follow(passage, known) : hold(passage);
   if (await takeAnswer(passage, known)) return AGAIN;
   const asked = await requestApproval(passage, cause, known);

@@ -1,16 +1,16 @@
 // Step 11: commit, then send.
 import { randomUUID } from "node:crypto";
 import { stringify } from "../../json/write.ts";
-import type { Claim } from "../../ledger/claim.ts";
+import type { Denial, NewWrite } from "../../ledger/claim.ts";
 import { newId } from "../../ledger/ids.ts";
 import { LedgerError } from "../../ledger/ledger.ts";
 import type { Operation } from "../../ledger/operation-record.ts";
 import { redact } from "../../ledger/redact.ts";
 import type { Answer } from "../../mcp/messages.ts";
 import { entryFor } from "../audit-entry.ts";
-import { callDigest, replayClass } from "../call-identity.ts";
+import { replayClass, seenIn } from "../call-identity.ts";
 import { carryOut, movesAfter } from "../carry-out.ts";
-import { AGAIN, refuse, type Passage, type Refuse, type Verdict } from "../passage.ts";
+import { AGAIN, refuse, type Passage, type Refuse, type Standing, type Verdict } from "../passage.ts";
 import { contextOf } from "../reconcile.ts";
 import { refusal } from "../refusal.ts";
 import { roundMembers } from "../rounds.ts";
@@ -20,32 +20,28 @@ import { blocked } from "./state.ts";
 
 type Read = (passage: Passage) => Promise<Answer | Refuse>;
 
-/** Gives nothing if the claim is ours. */
-async function claim(passage: Passage, id: string, write?: Claim["write"]): Promise<Verdict | undefined> {
-  const { services, standing, approval, charges, moves, visit } = passage;
-  const claimed = await services.ledger.run("claim", {
-    id,
-    write,
-    sighting: standing?.sighting,
-    unasked: standing?.unasked,
-    approvalId: approval?.id,
-    charges,
-    moves,
-  });
-  switch (claimed.kind) {
-    case "claimed":
-      return undefined;
+function onDenial(passage: Passage, denial: Denial): Verdict {
+  switch (denial.kind) {
     case "blocked":
-      return blocked(passage, claimed);
+      return blocked(passage, denial);
     case "exceeded":
-      return exceeded(passage, claimed);
+      return exceeded(passage, denial);
     case "overtaken":
-      visit.joined.push(claimed.operationId);
+      passage.visit.joined.push(denial.operationId);
       return AGAIN;
     case "known":
     case "approval_gone":
       return AGAIN;
   }
+}
+
+/** Gives nothing if the claim is ours. */
+function claim(
+  { services, approval, charges, moves }: Passage,
+  id: string,
+  write?: NewWrite,
+): Promise<Denial | undefined> {
+  return services.ledger.run("claim", { id, write, approvalId: approval?.id, charges, moves });
 }
 
 function asVerdict(answer: Answer | Refuse): Verdict {
@@ -56,8 +52,8 @@ function asVerdict(answer: Answer | Refuse): Verdict {
 async function dispatchTrackedRead(passage: Passage, read: Read): Promise<Verdict> {
   const { services, approval, charges } = passage;
   const id = newId("rd", Date.now());
-  const refused = approval || charges.length > 0 ? await claim(passage, id) : undefined;
-  if (refused) return refused;
+  const denial = approval || charges.length > 0 ? await claim(passage, id) : undefined;
+  if (denial) return onDenial(passage, denial);
   const answer = await read(passage);
   const state = answer.kind === "refuse" ? undefined : stateOf(answer);
   const moves = answer.kind === "refuse" ? [] : movesAfter(passage, answer);
@@ -71,27 +67,26 @@ async function dispatchTrackedRead(passage: Passage, read: Read): Promise<Verdic
   return asVerdict(answer);
 }
 
-async function dispatchWrite(passage: Passage): Promise<Verdict> {
-  const { services, tool, standing } = passage;
+async function dispatchWrite(passage: Passage, standing: Standing): Promise<Verdict> {
+  const { services, tool } = passage;
   const { replay, reconcile } = tool.policy;
-  const id = newId("op", standing?.findings.now ?? Date.now());
+  const id = newId("op", standing.findings.now);
   const owner = randomUUID();
-  const injectedKey = "name" in replay ? (standing?.injectedKey ?? randomUUID()) : null;
+  const injectedKey = "name" in replay ? (standing.injectedKey ?? randomUUID()) : null;
   const write = {
-    key_kind: standing?.keyKind ?? "none",
-    realm: passage.realm,
+    inquiry: standing.inquiry,
+    seen: seenIn(standing.findings),
+    unasked: standing.unasked,
     replay: replayClass(replay),
-    call_digest: callDigest(passage),
     context: reconcile ? stringify(contextOf(passage)) : null,
     injected_key: injectedKey,
     owner,
-    leaseMs: services.custody.take(owner),
+    leaseMs: services.custody.take(id, owner),
     entry: entryFor(passage, { step: "dispatch", outcome: "sent", operationId: id }),
   };
   try {
-    return (
-      (await claim(passage, id, write)) ?? (await carryOut(passage, { id, owner, injectedKey, sentBefore: false }))
-    );
+    const denial = await claim(passage, id, write);
+    return denial ? onDenial(passage, denial) : await carryOut(passage, { id, owner, injectedKey, sentBefore: false });
   } catch (error) {
     // The claim may stand although we never heard so. Nothing was sent, and saying so spares a person the look.
     if (error instanceof LedgerError && error.maybeCommitted) {
@@ -116,7 +111,7 @@ export async function resume(passage: Passage, operation: Operation): Promise<Ve
   const approvalId = operation.approval_id ?? undefined;
   const entry = entryFor(passage, { step: "dispatch", outcome: "sent", operationId: id, approvalId, details });
   const owner = randomUUID();
-  const leaseMs = services.custody.take(owner);
+  const leaseMs = services.custody.take(id, owner);
   try {
     const seen = { id, state, owner: operation.owner };
     const charges = round ? [] : placesFor(passage);
@@ -131,7 +126,7 @@ export async function resume(passage: Passage, operation: Operation): Promise<Ve
 export function dispatch(passage: Passage, read: Read): Verdict | Promise<Verdict> {
   const { services, call, tool } = passage;
   if (call.cancellation?.cancelled) return refuse(refusal("UPSTREAM_UNAVAILABLE", "not run: the call was cancelled"));
-  if (passage.isWrite) return dispatchWrite(passage);
+  if (passage.standing) return dispatchWrite(passage, passage.standing);
   services.audit.assertRoom();
   const tracked = passage.approval || passage.charges.length > 0 || tool.policy.transitions.length > 0;
   return tracked ? dispatchTrackedRead(passage, read) : read(passage).then(asVerdict);

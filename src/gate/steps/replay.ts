@@ -1,12 +1,11 @@
 // Step 6: is this an operation that we already know?
-import type { Operation } from "../../ledger/operation-record.ts";
 
-import type { Findings } from "../../ledger/operations.ts";
+import type { Operation } from "../../ledger/operation-record.ts";
 import { failure, RPC } from "../../mcp/messages.ts";
 import { tryEvaluate } from "../../policy/expression.ts";
 import { isPromptState } from "../approval-prompt.ts";
 import { denied, requestApproval, stillCounts } from "../approval-request.ts";
-import { callDigest, clientKey, identify, IDEMPOTENCY_KEY, replayClass } from "../call-identity.ts";
+import { callDigest, clientKey, IDEMPOTENCY_KEY, inquiryOf, replayClass } from "../call-identity.ts";
 import { loadFacts } from "../fact-loader.ts";
 import { AGAIN, refuse, type Passage, type Standing, type Step, type Verdict } from "../passage.ts";
 import { reconcile } from "../reconcile.ts";
@@ -72,7 +71,7 @@ function meet(passage: Passage, operation: Operation, standing: Standing): Retur
   const caller = call.sender.caller.principal;
   const operation_id = operation.caller === caller ? operation.id : undefined;
   const ruling = rule(operation, {
-    keyKind: standing.keyKind,
+    keyKind: standing.inquiry.key_kind,
     caller,
     argumentsDigest: passage.argumentsDigest,
     ageMs: standing.findings.now - operation.updated_at,
@@ -113,36 +112,24 @@ function goesStraightToClaim({ visit, call, tool: { policy } }: Passage): boolea
   return checks === 0 && noApproval && visit.mode === "run" && !visit.inquired;
 }
 
-async function inquire(passage: Passage): Promise<Verdict | undefined> {
-  const { services, tool, call, realm, visit } = passage;
-  const { key } = tool.policy;
-  const unloaded = key && (await loadFacts(passage, key));
-  if (unloaded) return unloaded;
+function judge(passage: Passage, standing: Standing): ReturnType<Step> {
+  const { operation, keyTaken } = standing.findings;
+  passage.standing = standing;
+  passage.visit.inquired = true;
+  return keyTaken ? KEY_CONFLICT : operation && meet(passage, operation, standing);
+}
+
+function inquire(passage: Passage): ReturnType<Step> {
+  const { key } = passage.tool.policy;
   const businessKey = key && tryEvaluate(key, passage.scope);
   if (key && businessKey === undefined) {
     return refuse(refusal("RULE_FAILED", "the arguments lack what identifies this operation"), key.at);
   }
-
-  const { keyKind, identity } = identify(passage, businessKey);
-  const inquiry = {
-    identity,
-    key_kind: keyKind,
-    realm,
-    caller: call.sender.caller.principal,
-    server: tool.deployment.server,
-    tool: tool.locked.definition.name,
-    call_digest: callDigest(passage),
-    arguments_digest: passage.argumentsDigest,
-  };
-  const unasked = goesStraightToClaim(passage) ? inquiry : undefined;
-  const findings: Findings = unasked ? { now: Date.now() } : await services.ledger.run("inquire", inquiry);
-  visit.inquired = true;
-  const { operation } = findings;
-  const sighting =
-    identity === null ? undefined : { identity, id: operation?.id ?? null, state: operation?.state ?? null };
-  passage.standing = { findings, unasked, sighting, keyKind };
-  if (findings.keyTaken) return KEY_CONFLICT;
-  return operation && meet(passage, operation, passage.standing);
+  const inquiry = inquiryOf(passage, businessKey);
+  if (goesStraightToClaim(passage)) return judge(passage, { inquiry, findings: { now: Date.now() }, unasked: true });
+  return passage.services.ledger
+    .run("inquire", inquiry)
+    .then((findings) => judge(passage, { inquiry, findings, unasked: false }));
 }
 
 export const replay: Step = (passage) => {
@@ -152,5 +139,6 @@ export const replay: Step = (passage) => {
   // An empty key is a client's bug, and would make one operation of all its calls.
   if (clientKey(passage) === "")
     return { kind: "reply", answer: failure(RPC.invalidParams, `${IDEMPOTENCY_KEY} is empty.`) };
-  return inquire(passage);
+  const loading = loadFacts(passage, passage.tool.policy.key);
+  return loading ? loading.then((unloaded) => unloaded ?? inquire(passage)) : inquire(passage);
 };

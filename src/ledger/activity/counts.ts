@@ -1,7 +1,7 @@
 // Running totals of the audit, folded in after the fact, so that a chart costs the same whatever the audit's size.
 import type { AuditRecord } from "../audit-record.ts";
 import { command, query, type Reader, type Transaction } from "../procedure.ts";
-import { inserter, sql } from "../sql.ts";
+import { insertion, sql } from "../sql.ts";
 
 export const COUNT_TABLES = `
   CREATE TABLE activity_counts (
@@ -42,9 +42,6 @@ export interface Count {
 type Folded = Pick<AuditRecord, "id" | "at" | "kind" | "outcome" | "step" | "code" | "micros">;
 type Hour = Record<"start_at" | "first_id" | "last_id", number>;
 
-const insertCounts = inserter<Count & { period: string }>("activity_counts", ["period", "bucket", "metric", "count"]);
-const insertHours = inserter<Hour>("activity_hours", ["start_at", "first_id", "last_id"]);
-
 export function startOf(time: number, widthMs: number): number {
   return time - (time % widthMs);
 }
@@ -81,7 +78,7 @@ async function addCounts(tx: Transaction, period: Period, records: readonly Fold
   }
   for (const [bucket, counts] of buckets) {
     for (const [metric, count] of counts) {
-      await tx.run(sql`${insertCounts({ period, bucket, metric, count })}
+      await tx.run(sql`${insertion("activity_counts", [{ period, bucket, metric, count }])}
         ON CONFLICT (period, bucket, metric) DO UPDATE SET count = activity_counts.count + excluded.count`);
     }
   }
@@ -96,7 +93,9 @@ async function addHours(tx: Transaction, records: readonly Folded[]): Promise<vo
     hours.set(start_at, { start_at, first_id: hours.get(start_at)?.first_id ?? id, last_id: id });
   }
   for (const hour of hours.values()) {
-    await tx.run(sql`${insertHours(hour)} ON CONFLICT (start_at) DO UPDATE SET last_id = excluded.last_id`);
+    await tx.run(
+      sql`${insertion("activity_hours", [hour])} ON CONFLICT (start_at) DO UPDATE SET last_id = excluded.last_id`,
+    );
   }
 }
 

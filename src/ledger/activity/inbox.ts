@@ -1,7 +1,7 @@
 import { toApproval, type ApprovalRow } from "../approval-record.ts";
 import { isUnknown } from "../operation-record.ts";
 import { query } from "../procedure.ts";
-import { all, list, sql, storable } from "../sql.ts";
+import { all, among, sql, storable } from "../sql.ts";
 
 /** An approval without its arguments, which may be large. */
 export interface InboxEntry {
@@ -32,7 +32,7 @@ export const inboxProcedures = {
 
   /** In the order of `ids`. */
   getApprovals: query(async (db, ids: readonly string[]) => {
-    const rows = await db.rows<ApprovalRow>(sql`SELECT * FROM approvals WHERE id IN ${list(ids)}`);
+    const rows = await db.rows<ApprovalRow>(sql`SELECT * FROM approvals WHERE id ${among(ids)}`);
     const byId = new Map(rows.map((row) => [row.id, toApproval(row, db.now)]));
     return ids.flatMap((id) => byId.get(id) ?? []);
   }),

@@ -2,7 +2,7 @@
 import type { AuditRecord } from "../audit-record.ts";
 import { asOf, isUnknown, type Operation, type OperationState } from "../operation-record.ts";
 import { query, type Reader } from "../procedure.ts";
-import { all, list, Sql, sql, storable } from "../sql.ts";
+import { all, among, Sql, sql, storable } from "../sql.ts";
 import { HOUR_MS, lastFolded, startOf } from "./counts.ts";
 
 /** How many records one query looks at. */
@@ -68,9 +68,9 @@ async function idRange(db: Reader, filter: ActivityFilter): Promise<{ floor: num
 }
 
 async function withStates(db: Reader, records: readonly AuditRecord[]): Promise<Found[]> {
-  const sent = records.filter(({ outcome }) => outcome === "sent").map(({ operation_id }) => operation_id);
+  const sent = records.filter(({ outcome }) => outcome === "sent").flatMap(({ operation_id }) => operation_id ?? []);
   const rows = await db.rows<Pick<Operation, "id" | "state" | "lease_until" | "updated_at">>(
-    sql`SELECT id, state, lease_until, updated_at FROM operations WHERE id IN ${list(sent)}`,
+    sql`SELECT id, state, lease_until, updated_at FROM operations WHERE id ${among(sent)}`,
   );
   const states = new Map<string | null, OperationState>(rows.map((row) => [row.id, asOf(row, db.now).state]));
   return records.map((record) => ({

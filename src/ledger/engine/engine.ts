@@ -1,3 +1,4 @@
+import { messageOf } from "../../text/problem.ts";
 import type { ProcedureName } from "../procedures.ts";
 import type { Sql } from "../sql.ts";
 
@@ -13,7 +14,19 @@ export interface Failure {
   readonly newerFormat?: boolean;
 }
 
+export class NewerFormat extends Error {}
+
 export type JobResult = { readonly output: unknown } | Failure;
+
+export function failed(jobs: readonly Job[], error: unknown, phase: Failure["phase"]): Failure[] {
+  const failure = { reason: messageOf(error), phase, newerFormat: error instanceof NewerFormat };
+  return jobs.map(() => failure);
+}
+
+/** Whether one job's fault may have failed the others of its group, so that each deserves a try of its own. */
+export function failedTogether([first, second]: readonly JobResult[]): boolean {
+  return first !== undefined && second !== undefined && "reason" in first && first.phase === "work";
+}
 
 export interface Engine {
   run(job: Job): Promise<JobResult>;
@@ -22,8 +35,6 @@ export interface Engine {
 
 /** One connection. This is all that differs between SQLite and PostgreSQL. */
 export interface Driver {
-  /** The column type of a growing integer key. */
-  readonly serial: string;
   /** Starts a transaction, and gives the database's time. */
   begin(writes: boolean): Promise<number>;
   rows<Row>(statement: Sql): Promise<Row[]>;
@@ -33,6 +44,3 @@ export interface Driver {
   script(text: string): Promise<void>;
   hasTable(name: string): Promise<boolean>;
 }
-
-/** Lists of every length make statements without end, so only this many stay prepared on a connection. */
-export const MAX_PREPARED = 500;

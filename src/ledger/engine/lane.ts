@@ -1,11 +1,11 @@
-import { messageOf } from "../../text/problem.ts";
+import { groupBy } from "../../text/group.ts";
 import { appendToChain, newChain, type ChainHead } from "../audit-chain.ts";
 import type { AuditEntry } from "../audit-record.ts";
 import type { Procedure, Transaction } from "../procedure.ts";
 import { PROCEDURES } from "../procedures.ts";
 import type { Sql } from "../sql.ts";
-import type { Driver, Failure, Job, JobResult } from "./engine.ts";
-import { migrate, NewerFormat } from "./migrate.ts";
+import { failed, type Driver, type Failure, type Job, type JobResult } from "./engine.ts";
+import { migrate } from "./migrate.ts";
 
 /** Runs jobs on one connection. It has an audit chain of its own, so it never waits for another's. */
 export class Lane {
@@ -22,27 +22,31 @@ export class Lane {
     const driver = this.#driver;
     const writes = jobs.some((job) => PROCEDURES[job.name].writes);
     const entries: AuditEntry[] = [];
-    const results: JobResult[] = [];
+    const outputs = new Map<Job, unknown>();
     let phase: Failure["phase"] = "begin";
     try {
       if (!this.#migrated) await migrate(driver);
       this.#migrated = true;
       const tx = transaction(driver, await driver.begin(writes), entries);
       phase = "work";
-      for (const { name, input } of jobs) {
-        results.push({ output: await (PROCEDURES[name] as Procedure<unknown, unknown>).body(tx, input) });
+      for (const [name, alike] of groupBy(jobs, (job) => job.name)) {
+        const { body } = PROCEDURES[name] as Procedure<unknown, unknown>;
+        const given = await body(
+          tx,
+          alike.map(({ input }) => input),
+        );
+        alike.forEach((job, index) => outputs.set(job, given[index]));
       }
       const head = await appendToChain(tx, this.#head, entries);
       if (writes) phase = "commit";
       await driver.script("COMMIT");
       this.#head = head;
-      return results;
+      return jobs.map((job) => ({ output: outputs.get(job) }));
     } catch (error) {
       // After a failed commit nobody knows where the chain ends.
       if (phase === "commit") this.#head = newChain();
       await driver.script("ROLLBACK").catch(() => {});
-      const failure = { reason: messageOf(error), phase, newerFormat: error instanceof NewerFormat };
-      return jobs.map(() => failure);
+      return failed(jobs, error, phase);
     }
   }
 }

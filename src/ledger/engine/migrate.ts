@@ -1,8 +1,6 @@
 import { MIGRATIONS } from "../migrations.ts";
-import { SERIAL, sql } from "../sql.ts";
-import type { Driver } from "./engine.ts";
-
-export class NewerFormat extends Error {}
+import { sql } from "../sql.ts";
+import { NewerFormat, type Driver } from "./engine.ts";
 
 async function formatOf(driver: Driver): Promise<number> {
   if (!(await driver.hasTable("ledger_format"))) return 0;
@@ -19,7 +17,7 @@ export async function migrate(driver: Driver): Promise<void> {
   await driver.lock(["migration"]);
   // A node that started with us may have done the work while we waited for the lock.
   for (const migration of MIGRATIONS.slice(await formatOf(driver))) {
-    await driver.script(migration.replaceAll(SERIAL, driver.serial));
+    await driver.script(migration);
   }
   await driver.run(sql`UPDATE ledger_format SET version = ${MIGRATIONS.length}`);
   await driver.script("COMMIT");

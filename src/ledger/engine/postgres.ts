@@ -1,11 +1,14 @@
-import pg from "pg";
-import { messageOf } from "../../text/problem.ts";
-import { sql, type Sql } from "../sql.ts";
-import { MAX_PREPARED, type Driver, type Engine, type JobResult } from "./engine.ts";
-import { Lane } from "./lane.ts";
+import type pg from "pg";
+import { sql, translate, type Dialect, type Sql } from "../sql.ts";
+import type { Driver } from "./engine.ts";
 
-const CONNECTIONS = 8;
-const TIMEOUT_MS = 10_000;
+export const TIMEOUT_MS = 10_000;
+
+const DIALECT: Dialect = {
+  serial: "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
+  among: "= ANY (ARRAY(SELECT json_array_elements_text(?)))",
+  unlessBusy: "FOR UPDATE SKIP LOCKED",
+};
 
 // A server that is set to acknowledge commits early would break the promise. A node that hangs must not keep its locks.
 const BEGIN = `BEGIN ISOLATION LEVEL READ COMMITTED;
@@ -13,84 +16,45 @@ const BEGIN = `BEGIN ISOLATION LEVEL READ COMMITTED;
     set_config('idle_in_transaction_session_timeout', '${TIMEOUT_MS}', true),
     CASE WHEN current_setting('synchronous_commit') = 'off' THEN set_config('synchronous_commit', 'on', true) END`;
 
-function driverOn(client: pg.PoolClient): Driver {
+// A plan is kept, and one that was made for a nearly empty table would go on reading all of it as it grows.
+const BY_INDEX = `, set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true),
+    set_config('plan_cache_mode', 'force_generic_plan', true)`;
+
+/** With `byIndex`, every statement that it is given must have an index to go by. */
+export function postgresDriver(client: pg.PoolClient, byIndex: boolean): Driver {
   const prepared = new Map<string, pg.QueryConfig>();
+  const begin = byIndex ? BEGIN + BY_INDEX : BEGIN;
 
   function send({ text, parameters }: Sql): Promise<pg.QueryResult> {
     let statement = prepared.get(text);
     if (statement === undefined) {
       let count = 0;
-      statement = { text: text.replaceAll("?", () => `$${(count += 1)}`) };
-      if (prepared.size < MAX_PREPARED) prepared.set(text, Object.assign(statement, { name: `s${prepared.size}` }));
+      const numbered = translate(text, DIALECT).replaceAll("?", () => `$${(count += 1)}`);
+      prepared.set(text, (statement = { name: `s${prepared.size}`, text: numbered }));
     }
-    return client.query({ ...statement, values: [...parameters] });
+    return client.query({ name: statement.name, text: statement.text, values: [...parameters] });
   }
 
   return {
-    serial: "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
     async begin() {
-      const [, clock] = (await client.query(BEGIN)) as unknown as [unknown, { rows: [{ now: number }] }];
+      const [, clock] = (await client.query(begin)) as unknown as [unknown, { rows: [{ now: number }] }];
       return clock.rows[0].now;
     },
     rows: async (statement) => (await send(statement)).rows as never[],
     run: async (statement) => (await send(statement)).rowCount ?? 0,
     async lock(names) {
+      if (names.length === 0) return;
       // Always in one order, so that two transactions cannot wait for each other.
-      for (const name of names.toSorted()) await send(sql`SELECT pg_advisory_xact_lock(hashtextextended(${name}, 0))`);
+      await send(sql`
+        SELECT count(pg_advisory_xact_lock(hashtextextended(name, 0)))
+          FROM json_array_elements_text(${JSON.stringify(names.toSorted())}) AS name`);
     },
-    script: async (text) => void (await client.query(text)),
+    script: async (text) => void (await client.query(translate(text, DIALECT))),
     async hasTable(name) {
       const found = await send(
         sql`SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = ${name}`,
       );
       return found.rows.length > 0;
-    },
-  };
-}
-
-/** Each job is a transaction of its own on a small pool. PostgreSQL groups their commits itself. */
-export function startPostgres(url: string): Engine {
-  const types = new pg.TypeOverrides();
-  types.setTypeParser(pg.types.builtins.INT8, Number);
-  const pool = new pg.Pool({
-    connectionString: url,
-    application_name: "pinlatch",
-    max: CONNECTIONS,
-    idleTimeoutMillis: 0,
-    allowExitOnIdle: true,
-    keepAlive: true,
-    connectionTimeoutMillis: TIMEOUT_MS,
-    query_timeout: TIMEOUT_MS,
-    types,
-  });
-  // A broken connection fails its next statement, which is where it is reported.
-  pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
-  const lanes = new WeakMap<pg.PoolClient, Lane>();
-  const running = new Set<Promise<JobResult>>();
-
-  const runOnPool: Engine["run"] = async (job) => {
-    let client: pg.PoolClient;
-    try {
-      client = await pool.connect();
-    } catch (error) {
-      return { reason: messageOf(error instanceof AggregateError ? error.errors[0] : error), phase: "begin" };
-    }
-    const lane = lanes.get(client) ?? new Lane(driverOn(client));
-    lanes.set(client, lane);
-    const [result] = (await lane.run([job])) as [JobResult];
-    client.release("reason" in result);
-    return result;
-  };
-
-  return {
-    run(job) {
-      const result = runOnPool(job).finally(() => running.delete(result));
-      running.add(result);
-      return result;
-    },
-    async close() {
-      await Promise.all(running);
-      if (!pool.ending) await pool.end();
     },
   };
 }

@@ -1,5 +1,4 @@
-import { messageOf } from "../../text/problem.ts";
-import type { Job, JobResult } from "./engine.ts";
+import { failed, failedTogether, type Job, type JobResult } from "./engine.ts";
 import { Lane } from "./lane.ts";
 import { openSqlite } from "./sqlite.ts";
 
@@ -17,16 +16,14 @@ export function groupRunner(folder: string): GroupRunner {
   async function run(jobs: readonly Job[]): Promise<JobResult[]> {
     lane ??= new Lane((driver = openSqlite(folder)));
     const results = await lane.run(jobs);
-    const [first] = results;
-    if (jobs.length === 1 || !first || !("reason" in first) || first.phase !== "work") return results;
-    // One job's fault must not fail the others.
+    if (!failedTogether(results)) return results;
     const apart: JobResult[] = [];
     for (const job of jobs) apart.push(...(await lane.run([job])));
     return apart;
   }
 
   return {
-    run: (jobs) => run(jobs).catch((error: unknown) => jobs.map(() => ({ reason: messageOf(error), phase: "begin" }))),
+    run: (jobs) => run(jobs).catch((error: unknown) => failed(jobs, error, "begin")),
     close: () => driver?.close(),
   };
 }

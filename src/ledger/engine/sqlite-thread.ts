@@ -1,28 +1,23 @@
 import { once } from "node:events";
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
-import { messageOf } from "../../text/problem.ts";
 import { PROCEDURES } from "../procedures.ts";
-import type { Engine, Job, JobResult } from "./engine.ts";
+import { failed, type Engine, type Job, type JobResult } from "./engine.ts";
+import { Queue } from "./queue.ts";
 import { groupRunner, type GroupRunner } from "./sqlite-groups.ts";
 
-interface Waiting {
-  readonly job: Job;
-  readonly resolve: (result: JobResult) => void;
-}
-
-/** A commit costs as much as several jobs. Under load it waits this long for company; a lone call never does. */
-const GATHER_MS = 1;
-
-/** Hands jobs to the SQLite thread in groups: all that arrive during one commit share the next. */
+/** Hands all jobs to the SQLite thread, in groups that share a commit. */
 export function startSqlite(folder: string): Engine {
   // A thread takes as long to start as Node itself. Until the first write, there is nothing to keep off this one.
   let here: GroupRunner | undefined = groupRunner(folder);
   let worker: Worker | undefined;
-  let queued: Waiting[] = [];
-  let sent: Waiting[] = [];
-  let crowded = false;
-  let last: Promise<unknown> | undefined;
+  let sent: { readonly jobs: readonly Job[]; readonly resolve: (results: readonly JobResult[]) => void } | undefined;
+
+  function receive(results: readonly JobResult[]): void {
+    worker?.unref();
+    sent?.resolve(results);
+    sent = undefined;
+  }
 
   function spawn(): Worker {
     const file = createRequire(import.meta.url).resolve("#dist/sqlite-worker.js");
@@ -30,41 +25,24 @@ export function startSqlite(folder: string): Engine {
       .on("message", receive)
       .on("error", (error) => {
         worker = undefined;
-        receive(sent.map(() => ({ reason: messageOf(error), phase: "commit" })));
+        receive(failed(sent?.jobs ?? [], error, "commit"));
       });
   }
 
-  function send(): void {
-    [sent, queued] = [queued, []];
-    const jobs = sent.map(({ job }) => job);
-    if (here && !jobs.some(({ name }) => PROCEDURES[name].writes)) return void here.run(jobs).then(receive);
+  const queue = new Queue((jobs) => {
+    if (here && !jobs.some(({ name }) => PROCEDURES[name].writes)) return here.run(jobs);
     here?.close();
     here = undefined;
     worker ??= spawn();
     worker.ref();
     worker.postMessage(jobs);
-  }
-
-  function schedule(): void {
-    if (crowded) setTimeout(send, GATHER_MS);
-    else setImmediate(send);
-  }
-
-  function receive(results: readonly JobResult[]): void {
-    results.forEach((result, index) => sent[index]?.resolve(result));
-    sent = [];
-    crowded = results.length > 1;
-    if (queued.length > 0) schedule();
-    else worker?.unref();
-  }
+    return new Promise((resolve) => (sent = { jobs, resolve }));
+  });
 
   return {
-    run(job) {
-      if (queued.length === 0 && sent.length === 0) schedule();
-      return (last = new Promise<JobResult>((resolve) => queued.push({ job, resolve })));
-    },
+    run: (job) => queue.run(job),
     async close() {
-      await last;
+      await queue.drained();
       here?.close();
       const closing = worker;
       worker = undefined;

@@ -3,11 +3,17 @@ import { join } from "node:path";
 import type Database from "better-sqlite3";
 import { messageOf } from "../../text/problem.ts";
 import { makeLocalFolder } from "../local-folder.ts";
-import { sql } from "../sql.ts";
-import { MAX_PREPARED, type Driver } from "./engine.ts";
+import { sql, translate, type Dialect } from "../sql.ts";
+import type { Driver } from "./engine.ts";
 
 // An import would first have Node scan the package for its exports.
 const Sqlite = createRequire(import.meta.url)("better-sqlite3") as typeof Database;
+
+const DIALECT: Dialect = {
+  serial: "INTEGER PRIMARY KEY",
+  among: "IN (SELECT value FROM json_each(?))",
+  unlessBusy: "",
+};
 
 /** How long to wait while another process writes. */
 const BUSY_MS = 10_000;
@@ -55,15 +61,11 @@ export function openSqlite(folder: string): Driver & { close(): void } {
   const prepared = new Map<string, Database.Statement>();
   function prepare(text: string): Database.Statement {
     let statement = prepared.get(text);
-    if (statement === undefined) {
-      statement = database.prepare(text);
-      if (prepared.size < MAX_PREPARED) prepared.set(text, statement);
-    }
+    if (!statement) prepared.set(text, (statement = database.prepare(translate(text, DIALECT))));
     return statement;
   }
 
   const driver: ReturnType<typeof openSqlite> = {
-    serial: "INTEGER PRIMARY KEY",
     async begin(writes) {
       prepare(writes ? "BEGIN IMMEDIATE" : "BEGIN").run();
       return Date.now();
@@ -72,7 +74,7 @@ export function openSqlite(folder: string): Driver & { close(): void } {
     run: async ({ text, parameters }) => prepare(text).run(...parameters).changes,
     // A writing transaction already has the whole database to itself.
     lock: async () => {},
-    script: async (text) => void database.exec(text),
+    script: async (text) => void database.exec(translate(text, DIALECT)),
     hasTable: async (name) => (await driver.rows(sql`SELECT 1 FROM sqlite_master WHERE name = ${name}`)).length > 0,
     close: () => void database.close(),
   };
