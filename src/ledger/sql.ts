@@ -1,23 +1,14 @@
 // The ledger speaks the SQL that SQLite and PostgreSQL have in common, so each procedure is written once.
 
-// What they spell differently stands in a statement as one of these, and each engine puts in its own words.
-/** A table's growing integer key. */
-export const SERIAL = "{serial key}";
-const AMONG = "{among ?}";
-const UNLESS_BUSY_TEXT = "{unless busy}";
-
-export interface Dialect {
-  readonly serial: string;
-  readonly among: string;
-  readonly unlessBusy: string;
-}
+/** What they spell differently. A statement has one of these names in braces, and each engine puts in its own words. */
+export type Dialect = Readonly<Record<"serial" | "insert" | "among" | "unlessBusy", string>>;
 
 export function translate(text: string, dialect: Dialect): string {
-  return text
-    .replaceAll(SERIAL, dialect.serial)
-    .replaceAll(AMONG, dialect.among)
-    .replaceAll(UNLESS_BUSY_TEXT, dialect.unlessBusy);
+  return text.replace(/\{(\w+)\}/g, (_, name: keyof Dialect) => dialect[name]);
 }
+
+/** A table's growing integer key. */
+export const SERIAL = "{serial}";
 
 export type Parameter = string | number | null;
 
@@ -53,11 +44,11 @@ export function sql(strings: TemplateStringsArray, ...values: readonly (Paramete
 
 /** Follows a text column, as `IN` does. The list is one parameter, so every length shares one prepared statement. */
 export function among(values: readonly string[]): Sql {
-  return new Sql(AMONG, [JSON.stringify(values)]);
+  return new Sql("{among}", [JSON.stringify(values)]);
 }
 
 /** Ends a `SELECT` of rows to change, and leaves out those that another transaction is changing. */
-export const UNLESS_BUSY = new Sql(UNLESS_BUSY_TEXT);
+export const UNLESS_BUSY = new Sql("{unlessBusy}");
 
 /** The conditions that are given, joined by `AND`. */
 export function all(...conditions: readonly (Sql | false | undefined)[]): Sql {
@@ -72,7 +63,7 @@ const inserts = new Map<string, string[]>();
 /** The `INSERT` of rows that one piece of code has made, so that all have the same members in the same order. */
 export function insertion<Row extends Columns<Row>>(table: string, rows: readonly Row[]): Sql {
   const columns = Object.keys(rows[0] ?? {});
-  const into = `INSERT INTO ${table} (${columns.join(", ")})`;
+  const into = `{insert} INTO ${table} (${columns.join(", ")})`;
   const byCount = inserts.get(into) ?? [];
   inserts.set(into, byCount);
   const tuple = (): string => `(${columns.map(() => "?").join(", ")})`;

@@ -11,6 +11,8 @@ const Sqlite = createRequire(import.meta.url)("better-sqlite3") as typeof Databa
 
 const DIALECT: Dialect = {
   serial: "INTEGER PRIMARY KEY",
+  // A failure ends the whole transaction anyway. Told so, SQLite keeps no journal with which to undo one statement.
+  insert: "INSERT OR FAIL",
   among: "IN (SELECT value FROM json_each(?))",
   unlessBusy: "",
 };
