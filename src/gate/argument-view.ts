@@ -1,4 +1,4 @@
-import { isArray, isObject, type Json, type JsonPath } from "../json/value.ts";
+import { isArray, isObject, type Json } from "../json/value.ts";
 import { stringify } from "../json/write.ts";
 
 export interface ArgumentRow {
@@ -10,29 +10,32 @@ export interface ArgumentRow {
 
 /** A value longer than this may push others out of sight. */
 const SHORT = 80;
+/** Each row repeats its path. So past this many rows, or under a path this long, a list or object is one row, whole. */
+const ROWS = 10_000;
+const LONG_PATH = 200;
 
-function label(path: JsonPath): string {
-  const spell = (step: string | number, index: number): string => {
-    if (typeof step === "number") return `[${step}]`;
-    return /^[\w$-]+$/.test(step) ? `${index > 0 ? "." : ""}${step}` : `[${JSON.stringify(step)}]`;
-  };
-  return path.map(spell).join("");
-}
-
-function leaves(value: Json, path: JsonPath, into: { path: JsonPath; json: string }[]): typeof into {
-  const parts = isArray(value) ? [...value.entries()] : isObject(value) ? Object.entries(value) : [];
-  for (const [step, part] of parts) leaves(part ?? null, [...path, step], into);
-  if (parts.length === 0 && path.length > 0) into.push({ path, json: stringify(value) });
-  return into;
+function pathTo(key: string, parent: string): string {
+  if (!/^[\w$-]+$/.test(key)) return `${parent}[${JSON.stringify(key)}]`;
+  return parent === "" ? key : `${parent}.${key}`;
 }
 
 /** Every argument whole, for a reviewer: short values first, and of those the ones outside lists, so nothing buries an amount. */
 export function argumentRows(args: Json): ArgumentRow[] {
-  const rank = ({ path, json }: { path: JsonPath; json: string }): number => {
-    if (json.length > SHORT) return json.length;
-    return path.some((step) => typeof step === "number") ? 1 : 0;
-  };
-  return leaves(args, [], [])
-    .toSorted((a, b) => rank(a) - rank(b))
-    .map(({ path, json }) => ({ path: label(path), json }));
+  const rows: (ArgumentRow & { readonly rank: number })[] = [];
+  let room = ROWS;
+
+  function add(value: Json, path: string, inList: boolean): void {
+    const size = isArray(value) ? value.length : isObject(value) ? Object.keys(value).length : 0;
+    if (path !== "" && (size === 0 || size > room || path.length > LONG_PATH)) {
+      const json = stringify(value);
+      rows.push({ path, json, rank: json.length > SHORT ? json.length : Number(inList) });
+      return;
+    }
+    room -= size;
+    if (isArray(value)) value.forEach((item, index) => add(item, `${path}[${index}]`, true));
+    if (isObject(value)) for (const [key, item] of Object.entries(value)) add(item ?? null, pathTo(key, path), inList);
+  }
+
+  add(args, "", false);
+  return rows.sort((a, b) => a.rank - b.rank).map(({ path, json }) => ({ path, json }));
 }

@@ -95,6 +95,18 @@ describe.for(engines.names)("on %s", (engine) => {
   });
 });
 
+test("a long key over a long list is shown whole, and no larger than it came", async () => {
+  const { ann, ask } = await startTeam();
+  const [key, list] = ["k".repeat(100_000), Array<number>(100_000).fill(0)];
+  const id = await ask({ [key]: list.slice(0, 5000), order: { list, amount: 7 } });
+
+  expect((await ann.get(`/approvals/${id}`)).body.fields).toEqual([
+    { path: "order.amount", json: "7" },
+    { path: key, json: JSON.stringify(list.slice(0, 5000)) },
+    { path: "order.list", json: JSON.stringify(list) },
+  ]);
+});
+
 test("a search for unknown outcomes finds a write whose gateway died under it", async () => {
   const bank = await startMockServer({ handlers: { pay: () => new Promise(() => {}) } });
   const servers = { bank: { url: bank.url, require_approval: "never" } };
