@@ -172,14 +172,14 @@ describe.skipIf(!hasChromium)("the console in Chromium", { timeout: 180_000 }, (
     const gateway = await startGateway({ servers, approvals: { wait: "0s" } });
     const args = {
       rows: Array.from({ length: 3000 }, (_, n) => (n === 2999 ? "p\u0430ypal" : `row ${n}`)),
-      text: `${"one of many lines\n".repeat(20_000)}${"😀".repeat(5000)}to a\u202Eb`,
+      text: `${"one of many lines\n".repeat(20_000)}${"😀".repeat(7000)}to a\u202Eb`,
       amount: 5,
     };
     const { approval_id } = refusalOf(await gateway.client().call("refund", args));
-    const page = await newPage();
+    const page = await newPage({ viewport: { width: 390, height: 800 } });
     const fetched: string[] = [];
     page.on("request", (request) => fetched.push(request.url().split(`/v1/approvals/${approval_id}`)[1] ?? "other"));
-    await page.goto(await linkTo(gateway));
+    await page.goto((await linkTo(gateway)).replace("/#", `/approvals/${approval_id}#`));
     await sees(page, "look-alikes");
 
     const text = await page.locator(".field.long dd").textContent();
