@@ -6,6 +6,7 @@ import { CALLERS, pick, roll, type Intent } from "./plan.ts";
 /** Long enough for a lease to end and for `reconcile` to settle what it can. */
 const RETRY_UNKNOWN_MS = 8000;
 const LONGEST_PAUSE_MS = 2000;
+const NO_ANSWER = "no answer";
 
 /** What a client ends up believing. `gave_up`: it was never told anything final. */
 export interface Belief {
@@ -43,8 +44,21 @@ export class Clients {
     this.#patienceMs = patienceMs;
   }
 
-  /** The first try alone. A business key is raced by several callers. */
+  /**
+   * Tries until a gateway has said anything. New writes and kills wait for this. If they did not, a slow machine would
+   * make the next kill due before a node had served anybody, and every node would die of its first call.
+   */
   async begin(intent: Intent): Promise<Heard[]> {
+    const heard = await this.#firstTry(intent);
+    const deadline = Date.now() + this.#patienceMs;
+    while (heard.every(({ code }) => code === NO_ANSWER) && Date.now() < deadline) {
+      heard.push(await this.#retry(intent, heard.length));
+    }
+    return heard;
+  }
+
+  /** A business key is raced by several callers. */
+  async #firstTry(intent: Intent): Promise<Heard[]> {
     if (intent.manner !== "races") return [await this.#send(intent, 0, intent.manner === "leaves")];
     const racer = (index: number): Intent =>
       intent.tool === "pay_order" ? { ...intent, caller: (intent.caller + index) % CALLERS } : intent;
@@ -57,7 +71,7 @@ export class Clients {
     const deadline = Date.now() + this.#patienceMs;
     let unknownSince = Infinity;
     let kind: Belief["kind"] | undefined;
-    for (let attempt = 1; kind === undefined; attempt++) {
+    while (kind === undefined) {
       const code = heard.at(-1)?.code;
       unknownSince = code === "OUTCOME_UNKNOWN" ? Math.min(unknownSince, Date.now()) : unknownSince;
       if (heard.some((one) => one.doneAt !== undefined)) kind = "done";
@@ -65,8 +79,7 @@ export class Clients {
       else if (code === "OUTCOME_UNKNOWN" && Date.now() > Math.min(deadline, unknownSince + RETRY_UNKNOWN_MS))
         kind = "unknown";
       else if (Date.now() > deadline) kind = "gave_up";
-      await sleep(roll(Math.min(LONGEST_PAUSE_MS, 50 * 2 ** attempt), intent.ref, attempt, "pause"));
-      heard.push(await this.#send(intent, attempt, false));
+      heard.push(await this.#retry(intent, heard.length));
     }
     const receipts = heard.flatMap(({ receipt }) => receipt ?? []);
     const doneAt = heard.find((one) => one.doneAt !== undefined)?.doneAt;
@@ -77,6 +90,11 @@ export class Clients {
       doneAt,
       lastHeard: heard.at(-1)?.code ?? "",
     };
+  }
+
+  async #retry(intent: Intent, attempt: number): Promise<Heard> {
+    await sleep(roll(Math.min(LONGEST_PAUSE_MS, 50 * 2 ** attempt), intent.ref, attempt, "pause"));
+    return this.#send(intent, attempt, false);
   }
 
   async #send(intent: Intent, attempt: number, leaves: boolean, port?: number): Promise<Heard> {
@@ -91,7 +109,7 @@ export class Clients {
         meta: clientKey ? { "pinlatch/idempotencyKey": ref } : undefined,
         token: this.#tokens[caller],
       })
-      .then(read, (error: NodeJS.ErrnoException) => ({ code: error.code ? "no answer" : error.message }));
+      .then(read, (error: NodeJS.ErrnoException) => ({ code: error.code ? NO_ANSWER : error.message }));
     await session.close();
     this.heard[heard.code] = (this.heard[heard.code] ?? 0) + 1;
     return heard;

@@ -17,7 +17,7 @@ import type { SabotageName } from "./sabotage.ts";
 import { Shop } from "./shop.ts";
 
 const LEASE_MS = 2000;
-/** How many first tries are under way at once. Retries come on top. */
+/** How many writes wait for their first answer at once. Later retries come on top. */
 const CONCURRENCY = 48;
 
 export interface FaultOptions {
