@@ -1,7 +1,7 @@
-import { textDigest } from "../json/digest.ts";
+import { digest, textDigest } from "../json/digest.ts";
 import { stringify } from "../json/write.ts";
 import type { AuditEntry } from "../ledger/audit-record.ts";
-import { redact } from "../ledger/redact.ts";
+import { mask, MASKED, redact } from "../ledger/redact.ts";
 import type { StepName } from "./call.ts";
 import type { Passage } from "./passage.ts";
 
@@ -20,8 +20,10 @@ function secretsOf({ tool: { policy }, call }: Passage): readonly string[] {
   return [...(call.toolbox()?.tools.values() ?? [])].flatMap((other) => other.policy.secrets);
 }
 
-/** Operations and approvals know a call by its canonical digest. A plain read's is compared with nothing. */
-function digestFor(passage: Passage, approvalId: string | undefined): string {
+function digestFor(passage: Passage, recorded: string, approvalId: string | undefined): string {
+  // From the digest of the whole, a short secret could be found by trial.
+  if (recorded.includes(MASKED)) return digest(mask(passage.covered.value, secretsOf(passage)));
+  // Operations and approvals know a call by its canonical digest. A plain read's is compared with nothing.
   const isPlainRead = passage.tool.policy.effect === "read" && !passage.approval && approvalId === undefined;
   return isPlainRead ? textDigest(passage.args.text) : passage.argumentsDigest;
 }
@@ -33,7 +35,7 @@ export function entryFor(
 ): AuditEntry {
   const { tool, toolbox, observed, approval } = passage;
   const approvers = approval?.votes.map((vote) => vote.principal);
-  const read = step !== "parse";
+  const recorded = step === "parse" ? undefined : stringify(redact(passage.args.value, secretsOf(passage)));
   return {
     at: Date.now(),
     kind: "call",
@@ -44,8 +46,8 @@ export function entryFor(
     deployment: tool.deployment.name,
     tool: tool.locked.definition.name,
     contract: tool.locked.digest,
-    arguments: read ? stringify(redact(passage.args.value, secretsOf(passage))) : undefined,
-    arguments_digest: read ? digestFor(passage, approvalId) : undefined,
+    arguments: recorded,
+    arguments_digest: recorded && digestFor(passage, recorded, approvalId),
     step,
     code,
     outcome,

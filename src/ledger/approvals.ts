@@ -57,8 +57,8 @@ export async function restoreApproval(tx: Transaction, id: string): Promise<void
 }
 
 export function reviewEntry(approval: Approval, principal: string, outcome: string, details: object): AuditEntry {
-  const { id, toolbox, version, server, deployment, tool, contract, arguments_digest } = approval;
-  const about = { toolbox, version, server, deployment, tool, contract, arguments_digest, approval_id: id };
+  const { id, toolbox, version, server, deployment, tool, contract } = approval;
+  const about = { toolbox, version, server, deployment, tool, contract, approval_id: id };
   return { kind: "review", caller: principal, ...about, outcome, details: JSON.stringify(details) };
 }
 

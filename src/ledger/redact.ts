@@ -13,6 +13,21 @@ const MAX_TOP_LEVEL_KEYS = 100;
 const SECRET_NAME =
   /passw(or)?d|passphrase|secret|token(?!s)|api.?key|access.?key|private.?key|authorization|credential|cookie|card.?number|^(cv[cv]|pin|otp|pwd)$/i;
 
+function isSecret(key: string, value: Json, secrets: readonly string[]): boolean {
+  return secrets.includes(key) || (typeof value !== "boolean" && SECRET_NAME.test(key));
+}
+
+/** The whole value, with secrets masked at any depth. */
+export function mask(value: Json, secrets: readonly string[]): Json {
+  if (isArray(value)) return value.map((item) => mask(item, secrets));
+  if (!isObject(value)) return value;
+  const members = Object.entries(value).map(([key, item = null]) => [
+    key,
+    isSecret(key, item, secrets) ? MASKED : mask(item, secrets),
+  ]);
+  return Object.fromEntries(members) as Json;
+}
+
 /** Arguments as they may be recorded or announced: secrets masked at any depth, and long values cut. */
 export function redact(value: Json, secrets: readonly string[]): Json {
   let budget = BUDGET;
@@ -38,8 +53,7 @@ export function redact(value: Json, secrets: readonly string[]): Json {
     for (const key in part) {
       if (top ? count >= MAX_TOP_LEVEL_KEYS : budget <= 0) return { ...kept, [CUT]: CUT };
       const item = part[key] ?? null;
-      const secret = secrets.includes(key) || (typeof item !== "boolean" && SECRET_NAME.test(key));
-      setMember(kept, cut(key), secret ? MASKED : walk(item, false));
+      setMember(kept, cut(key), isSecret(key, item, secrets) ? MASKED : walk(item, false));
       count += 1;
     }
     return kept;

@@ -40,7 +40,16 @@ describe("arguments", () => {
     const [first, second] = await rig.audit();
     expect(second!.arguments).toBe('{"a":9007199254740993,"amount":1.5,"password":"[masked]"}');
     expect(first!.arguments_digest).not.toBe(second!.arguments_digest);
-    expect(second!.arguments_digest).toBe(`sha256-text:${hash("sha256", texts[1]!)}`);
+  });
+
+  test("an audit record's digest is of the exact text, but tells nothing of a secret", async () => {
+    const rig = await startRig({ tools: [sum], policy: { sum: READ } });
+    const texts = ['{"amount":1.50}', '{"password":"1234"}', '{"password":"4321"}'];
+    for (const text of texts) await rig.call("sum", text);
+    await until(rig.audit).toHaveLength(3);
+    const masked = `sha256:${hash("sha256", '{"password":"[masked]"}')}`;
+    const digests = (await rig.audit()).map(({ arguments_digest }) => arguments_digest);
+    expect(digests).toEqual([`sha256-text:${hash("sha256", texts[0]!)}`, masked, masked]);
   });
 });
 

@@ -7,7 +7,7 @@ export const TIMEOUT_MS = 10_000;
 const DIALECT: Dialect = {
   serial: "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
   insert: "INSERT",
-among: "= ANY (ARRAY(SELECT json_array_elements_text(?)))",
+  among: "= ANY (ARRAY(SELECT json_array_elements_text(?)))",
   unlessBusy: "FOR UPDATE SKIP LOCKED",
 };
 
