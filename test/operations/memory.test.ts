@@ -30,4 +30,12 @@ test("when long answers fill their room, the oldest goes on and the others follo
   expect(await paused()).toEqual([false, false, true]);
   noteArrived(flows[1]);
   expect(await paused()).toEqual([false, false, false]);
+  noteArrived(flows[2]);
+});
+
+test("an answer that has stalled loses its turn", async () => {
+  const [stalled, other] = [flow(), flow()];
+  for (const each of [stalled, other]) noteArriving(each, MAX_ARRIVING_BYTES);
+  expect(other.paused).toBe(true);
+  await expect.poll(() => other.paused, { timeout: 10_000 }).toBe(false);
 });

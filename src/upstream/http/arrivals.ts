@@ -5,6 +5,9 @@ export const MAX_ARRIVING_BYTES = 128 * 1024 * 1024;
 /** An answer up to this length never waits. */
 export const SHORT_ANSWER_BYTES = 64 * 1024;
 
+/** The one that is read on loses its turn if it sends nothing for this long, so that a slow server holds up no other. */
+const TURN_MS = 1000;
+
 interface Flow {
   pause(): void;
   resume(): void;
@@ -14,6 +17,7 @@ interface Flow {
 const sizes = new Map<Flow, number>();
 const waiting = new Set<Flow>();
 let total = 0;
+let watch: NodeJS.Timeout | undefined;
 
 function mayGoOn(flow: Flow): boolean {
   return total <= MAX_ARRIVING_BYTES || sizes.keys().next().value === flow;
@@ -25,6 +29,19 @@ export function noteArriving(flow: Flow, size: number): void {
   if (mayGoOn(flow)) return;
   waiting.add(flow);
   flow.pause();
+  watchFirst();
+}
+
+function watchFirst(): void {
+  const [first] = sizes;
+  if (!first || waiting.size === 0) return;
+  const [flow, size] = first;
+  watch ??= setTimeout(() => {
+    watch = undefined;
+    if (sizes.get(flow) === size && sizes.delete(flow)) sizes.set(flow, size);
+    resumeSome();
+    watchFirst();
+  }, TURN_MS).unref();
 }
 
 /** The answer is whole, or was given up. */
