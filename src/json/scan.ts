@@ -2,6 +2,7 @@
 // where each member stands. Strings are skipped with `indexOf`, so long text costs next to nothing.
 import type { JsonPath } from "./value.ts";
 
+const SPACE = 0x20;
 const QUOTE = 0x22;
 const PLUS = 0x2b;
 const COMMA = 0x2c;
@@ -102,6 +103,7 @@ export function survey(text: string): Survey {
   let stringEnd = 0;
   for (let at = 0; at < text.length; at += 1) {
     const code = text.charCodeAt(at);
+    if (code <= SPACE) continue;
     if (code === QUOTE) at = stringEnd = endOfString(text, (stringStart = at));
     else if (code === COLON) {
       members += 1;

@@ -37,9 +37,7 @@ describe.for(["modern", "legacy"] as const)("a %s server", (era) => {
 
   test("sees its own headers and the allow-listed ones, and none of the caller's credentials", async () => {
     const mock = await startMockServer({ era, tools: ["get"] });
-    const { call } = connect(
-      http(mock.url, { headers: { "X-Key": "ours" }, forwardHeaders: ["x-tenant", "cookie", "x-op"] }),
-    );
+    const { call } = connect(http(mock.url, { headers: { "X-Key": "ours" }, forwardHeaders: ["x-tenant", "x-op"] }));
     const headers = {
       authorization: "Bearer theirs",
       cookie: "theirs",

@@ -21,6 +21,8 @@ const MODERN_STATUS: ReadonlyMap<unknown, number> = new Map([
 const NO_SESSION = failure(OWN_RPC.notFound, "This session is unknown or has ended. Initialize a new one.");
 const POST_ONLY = failure(RPC.invalidRequest, "This is an MCP endpoint (Streamable HTTP). Send messages with POST.");
 
+const NO_STREAM = failure(RPC.invalidRequest, "A GET opens an event stream. Send Accept: text/event-stream.");
+
 /** The `WWW-Authenticate` value for a call that lacks these scopes. */
 type Challenge = (reply: Reply, client: Client, scopes: readonly string[]) => string;
 
@@ -49,7 +51,7 @@ export class McpEndpoint {
   }
 
   #stream(reply: Reply, client: Client, session: Session): void {
-    if (!reply.write(": open\n\n")) return reply.answer(406, null, POST_ONLY);
+    if (!reply.write(": open\n\n")) return reply.answer(406, null, NO_STREAM);
     reply.begin();
     const send = (message: string): boolean => reply.send(message);
     const subscription = session.subscribe(this.#relay.subscriptions, client, send, () => reply.end(200, undefined));

@@ -32,17 +32,12 @@ export interface HttpServer extends Transport {
 /** Throws an `InputError` if it cannot or must not listen there. */
 export async function serveHttp(relay: Relay, options: HttpOptions): Promise<HttpServer> {
   const { auth, http } = relay.runtime.policy().settings;
-  const exposed = !isLoopback(options.host);
-  if (exposed && !auth) {
+  if (!auth && !isLoopback(options.host)) {
     const cause = `without auth, anybody who reaches ${options.host} could call and approve as you.`;
     throw new InputError({ code: "needs_auth", cause, fix: "add auth to the config, or listen on 127.0.0.1." });
   }
   const router = new Router(relay, options);
-  const server = await create(http.tls, (request, response) => {
-    // The same holds if a reload takes `auth` away.
-    if (exposed && !relay.runtime.policy().settings.auth) response.writeHead(503).end();
-    else router.handle(request, response);
-  });
+  const server = await create(http.tls, (request, response) => router.handle(request, response));
   const { port } = await listen(server, options);
   const timer = setInterval(() => tick(router), TICK_MS).unref();
   return {

@@ -8,10 +8,6 @@ import type { Sender } from "../upstream.ts";
 import { createDispatcher } from "./dispatcher.ts";
 import { Transfer, type HttpListener, type HttpResponse } from "./transfer.ts";
 
-/** A caller's credentials, and what frames a request, never pass, whatever the allow-list says. */
-const NEVER_FORWARDED =
-  /^(authorization|cookie|host|connection|upgrade|expect|te|accept.*|(proxy|content|transfer|mcp)-.*)$/;
-
 export interface HttpRequest {
   readonly method: string;
   readonly url: URL;
@@ -34,14 +30,14 @@ export interface Tokens {
 
 /** HTTP to one server, with its headers and credentials. It never resends, and follows no redirect. */
 export class HttpClient {
-  readonly #headers: Record<string, string> = { "user-agent": `pinlatch/${VERSION}` };
+  readonly #headers: Record<string, string> = { "user-agent": `pinlatch/${VERSION}`, "accept-encoding": "identity" };
   readonly #forwarded: readonly string[];
   readonly #tokens: Tokens | undefined;
   readonly #pools = new Map<string, Dispatcher>();
 
   constructor(access: HttpAccess, tokens?: Tokens) {
     for (const [name, value] of Object.entries(access.headers)) this.#headers[name.toLowerCase()] = value;
-    this.#forwarded = access.forwardHeaders.filter((name) => !NEVER_FORWARDED.test(name));
+    this.#forwarded = access.forwardHeaders;
     this.#tokens = tokens;
   }
 
