@@ -1,4 +1,5 @@
 // Running totals of the audit, folded in after the fact, so that a chart costs the same whatever the audit's size.
+import { groupBy } from "../../text/group.ts";
 import type { AuditRecord } from "../audit-record.ts";
 import { command, query, type Reader, type Transaction } from "../procedure.ts";
 import { insertion, sql } from "../sql.ts";
@@ -28,7 +29,7 @@ export type Period = keyof typeof PERIODS;
 export const BINS_PER_DOUBLING = 4;
 
 /** Small enough that a call which queues behind it on SQLite does not notice. */
-const BATCH = 2000;
+const BATCH = 5000;
 /** On PostgreSQL a missing id may belong to a transaction that is still open. None stays open this long. */
 const GAP_MS = 30_000;
 
@@ -39,8 +40,16 @@ export interface Count {
   readonly count: number;
 }
 
-type Folded = Pick<AuditRecord, "id" | "at" | "kind" | "outcome" | "step" | "code" | "micros">;
-type Hour = Record<"start_at" | "first_id" | "last_id", number>;
+/** Audit records of one minute that count alike. */
+interface Tally extends Pick<AuditRecord, "kind" | "outcome" | "step"> {
+  readonly minute: number;
+  readonly held: number;
+  /** Of their duration. */
+  readonly bin: number | null;
+  readonly count: number;
+  readonly first_id: number;
+  readonly last_id: number;
+}
 
 export function startOf(time: number, widthMs: number): number {
   return time - (time % widthMs);
@@ -55,26 +64,24 @@ export async function lastFolded(db: Reader): Promise<number> {
   return (await db.row<{ id: number }>(sql`SELECT id FROM activity_folded`))?.id ?? 0;
 }
 
-function metricsOf({ kind, outcome, step, code, micros }: Folded): string[] {
+function metricsOf({ kind, outcome, step, held, bin }: Tally): string[] {
   if (kind !== "call" && kind !== "outcome") return [];
-  if (code === "APPROVAL_PENDING") return ["calls:held"];
+  if (held === 1) return ["calls:held"];
   if (outcome === "refused") return ["calls:refused", `step:${step}`];
   const metrics = kind === "call" ? ["calls:passed"] : [];
-  if (micros && (outcome === "succeeded" || outcome === "failed")) {
-    metrics.push(`time:${Math.round(Math.log2(micros) * BINS_PER_DOUBLING)}`);
-  }
+  if (bin !== null && (outcome === "succeeded" || outcome === "failed")) metrics.push(`time:${bin}`);
   return metrics;
 }
 
-async function addCounts(tx: Transaction, period: Period, records: readonly Folded[]): Promise<void> {
+async function addCounts(tx: Transaction, period: Period, tallies: readonly Tally[]): Promise<void> {
   const first = firstBucket(period, tx.now);
   const buckets = new Map<number, Map<string, number>>();
-  for (const record of records) {
-    if (record.at < first) continue;
-    const bucket = startOf(record.at, PERIODS[period].bucketMs);
+  for (const tally of tallies) {
+    if (tally.minute < first) continue;
+    const bucket = startOf(tally.minute, PERIODS[period].bucketMs);
     const counts = buckets.get(bucket) ?? new Map<string, number>();
     buckets.set(bucket, counts);
-    for (const metric of metricsOf(record)) counts.set(metric, (counts.get(metric) ?? 0) + 1);
+    for (const metric of metricsOf(tally)) counts.set(metric, (counts.get(metric) ?? 0) + tally.count);
   }
   for (const [bucket, counts] of buckets) {
     for (const [metric, count] of counts) {
@@ -86,34 +93,44 @@ async function addCounts(tx: Transaction, period: Period, records: readonly Fold
 }
 
 /** Notes which ids each hour spans. A search by time uses that in place of an index that every call would pay for. */
-async function addHours(tx: Transaction, records: readonly Folded[]): Promise<void> {
-  const hours = new Map<number, Hour>();
-  for (const { id, at } of records) {
-    const start_at = startOf(at, HOUR_MS);
-    hours.set(start_at, { start_at, first_id: hours.get(start_at)?.first_id ?? id, last_id: id });
+async function addHours(tx: Transaction, tallies: readonly Tally[]): Promise<void> {
+  for (const [start_at, alike] of groupBy(tallies, ({ minute }) => startOf(minute, HOUR_MS))) {
+    const first_id = Math.min(...alike.map((tally) => tally.first_id));
+    const last_id = Math.max(...alike.map((tally) => tally.last_id));
+    await tx.run(sql`${insertion("activity_hours", [{ start_at, first_id, last_id }])}
+      ON CONFLICT (start_at) DO UPDATE SET last_id = excluded.last_id`);
   }
-  for (const hour of hours.values()) {
-    await tx.run(
-      sql`${insertion("activity_hours", [hour])} ON CONFLICT (start_at) DO UPDATE SET last_id = excluded.last_id`,
-    );
-  }
+}
+
+/** The last id of the next batch, and whether more are waiting. It stops short of an id that may yet appear. */
+async function nextBatch(db: Reader, last: number): Promise<{ end: number; more: boolean }> {
+  const batch = sql`SELECT id, at FROM audit WHERE id > ${last} ORDER BY id LIMIT ${BATCH}`;
+  const [{ top, count }] = (await db.rows(sql`SELECT max(id) AS top, count(*) AS count FROM (${batch}) AS batch`)) as [
+    { top: number | null; count: number },
+  ];
+  const whole = { end: top ?? last, more: count === BATCH };
+  if (whole.end === last + count) return whole;
+  const next = await db.rows<Pick<AuditRecord, "id" | "at">>(batch);
+  const gap = next.findIndex(({ id, at }, index) => id !== (next[index - 1]?.id ?? last) + 1 && at > db.now - GAP_MS);
+  return gap < 0 ? { ...whole, end: next.at(-1)?.id ?? last } : { end: next[gap - 1]?.id ?? last, more: false };
 }
 
 /** Folds in the next batch of records, and tells whether more are waiting. */
 async function fold(tx: Transaction, _: void): Promise<boolean> {
   await tx.lock(["activity"]);
   const last = await lastFolded(tx);
-  const next = await tx.rows<Folded>(
-    sql`SELECT id, at, kind, outcome, step, code, micros FROM audit WHERE id > ${last} ORDER BY id LIMIT ${BATCH}`,
-  );
-  const gap = next.findIndex(({ id, at }, index) => id !== (next[index - 1]?.id ?? last) + 1 && at > tx.now - GAP_MS);
-  const records = gap < 0 ? next : next.slice(0, gap);
-  const end = records.at(-1);
-  if (!end) return false;
-  for (const period of Object.keys(PERIODS) as Period[]) await addCounts(tx, period, records);
-  await addHours(tx, records);
-  await tx.run(sql`UPDATE activity_folded SET id = ${end.id}`);
-  return records.length === BATCH;
+  const { end, more } = await nextBatch(tx, last);
+  if (end === last) return false;
+  // The database does the counting: to read each record out would cost as much as to write it did.
+  const tallies = await tx.rows<Tally>(sql`
+    SELECT at - at % 60000 AS minute, kind, outcome, step, CASE WHEN code = 'APPROVAL_PENDING' THEN 1 ELSE 0 END AS held,
+           CASE WHEN micros > 0 THEN round(ln(micros) * ${BINS_PER_DOUBLING / Math.LN2}) END AS bin,
+           count(*) AS count, min(id) AS first_id, max(id) AS last_id
+      FROM audit WHERE id > ${last} AND id <= ${end} GROUP BY 1, 2, 3, 4, 5, 6`);
+  for (const period of Object.keys(PERIODS) as Period[]) await addCounts(tx, period, tallies);
+  await addHours(tx, tallies);
+  await tx.run(sql`UPDATE activity_folded SET id = ${end}`);
+  return more;
 }
 
 export const countProcedures = {
