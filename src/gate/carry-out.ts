@@ -43,7 +43,7 @@ function conclude(passage: Passage, id: string, reply: Reply): [Ending, Verdict]
   return [answered(passage, reply, !passage.call.cancellation?.cancelled), { kind: "answer", answer: reply }];
 }
 
-export async function carryOut(passage: Passage, shipment: Omit<Shipment, "onLate">): Promise<Verdict> {
+export async function carryOut(passage: Passage, shipment: Shipment): Promise<Verdict> {
   const { ledger, custody, watcher } = passage.services;
   const { id, owner } = shipment;
   const { moves, charges } = passage;
@@ -51,9 +51,9 @@ export async function carryOut(passage: Passage, shipment: Omit<Shipment, "onLat
   passage.sentAs = id;
 
   async function finish(): Promise<[Ending, Verdict]> {
-    const { reply, resends } = await sendWrite(passage, { ...shipment, onLate: (answer) => void takeLate(answer) });
+    const { reply, resends } = await sendWrite(passage, shipment, (answer) => void takeLate(answer));
     const [ending, verdict] = conclude(passage, id, reply);
-    const input = { id, owner, claimed, ending: { resends, micros: passage.visit.micros, ...ending } };
+    const input = { id, owner, claimed, ending: Object.assign(ending, { resends, micros: passage.visit.micros }) };
     await custody.record(() => ledger.run("finishWrite", input));
     watcher.moved(id);
     return [input.ending, verdict];

@@ -57,7 +57,6 @@ export interface Shipment {
   readonly sentBefore: boolean;
   /** The client's answers and the server's state, for a later round. A round is never resent. */
   readonly round?: Members;
-  readonly onLate: (answer: Answer) => void;
 }
 
 /** An internal error may have come before the commit or after it. */
@@ -83,9 +82,13 @@ async function mayResend({ services: { ledger }, tool }: Passage, { id }: Shipme
 }
 
 /** Sends a claimed write, and again only as far as its replay class allows. */
-export async function sendWrite(passage: Passage, shipment: Shipment): Promise<{ reply: Reply; resends: number }> {
+export async function sendWrite(
+  passage: Passage,
+  shipment: Shipment,
+  onLate: (answer: Answer) => void,
+): Promise<{ reply: Reply; resends: number }> {
   const { services, tool } = passage;
-  const { injectedKey, round, onLate } = shipment;
+  const { injectedKey, round } = shipment;
   const { replay } = tool.policy;
   const args = replay.kind === "key_argument" ? passage.args.with({ [replay.name]: injectedKey }) : passage.args;
   const headers = replay.kind === "key_header" && injectedKey ? { [replay.name]: injectedKey } : undefined;
