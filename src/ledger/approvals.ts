@@ -4,7 +4,7 @@ import type { AuditEntry } from "./audit-record.ts";
 import { newId } from "./ids.ts";
 import { inquireOne, overtaker, type Sighting } from "./inquiry.ts";
 import { announce } from "./outbox.ts";
-import { command, query, type Reader, type Transaction } from "./procedure.ts";
+import { command, commands, oneByOne, query, type Reader, type Transaction } from "./procedure.ts";
 import { all, insertion, sql, storable } from "./sql.ts";
 
 type Decided = "id" | "prompt_token" | "state" | "votes" | "decided_by" | "reason" | "operation_id";
@@ -67,7 +67,6 @@ async function request(
   { approval: asked, sighting, ...options }: ApprovalRequest,
 ): Promise<Requested> {
   const { inquiry } = sighting;
-  await tx.lock([`inbox ${asked.caller}`, ...(inquiry.identity === null ? [] : [inquiry.identity])]);
   let found = await inquireOne(tx, inquiry);
   const operation = overtaker(sighting, found);
   if (operation) return { kind: "overtaken", operationId: operation.id };
@@ -106,6 +105,12 @@ async function request(
   return { kind: "opened", approval };
 }
 
+async function requestAll(tx: Transaction, requests: readonly ApprovalRequest[]): Promise<readonly Requested[]> {
+  const inboxes = requests.map(({ approval }) => `inbox ${approval.caller}`);
+  await tx.lock([...inboxes, ...requests.flatMap(({ sighting }) => sighting.inquiry.identity ?? [])]);
+  return oneByOne(request)(tx, requests);
+}
+
 /** What a review makes of an approval, or nothing if it comes too late. The first decision is final. */
 function reviewed(approval: Approval, { action, principal, reviewer }: Review, at: number): Approval | undefined {
   if (action === "withdraw" && approval.state === "approved") return { ...approval, state: "withdrawn" };
@@ -135,7 +140,7 @@ async function review(tx: Transaction, input: Review): Promise<Approval | undefi
 }
 
 export const approvalProcedures = {
-  requestApproval: command(request),
+  requestApproval: commands(requestAll),
   reviewApproval: command(review),
   /** For a call that another system sends. `by` is that system's id for it. */
   spendApproval: command(async (tx, { id, by }: { readonly id: string; readonly by: string }) => {

@@ -35,13 +35,13 @@ export async function insert<Row extends Columns<Row>>(
 /** One unit of work. Input and output are plain data, since on SQLite they cross to another thread. */
 export interface Procedure<Input, Output> {
   readonly writes: boolean;
-  /** Its calls may share one transaction on PostgreSQL too, and then take no more round trips than one would. */
+  /** Its calls may share one transaction on PostgreSQL too, since it takes the locks for all of them at once. */
   readonly shared: boolean;
   /** Gives one output for each input. */
   readonly body: (tx: Transaction, inputs: readonly Input[]) => Promise<readonly Output[]>;
 }
 
-function oneByOne<Input, Output>(
+export function oneByOne<Input, Output>(
   body: (tx: Transaction, input: Input) => Promise<Output>,
 ): Procedure<Input, Output>["body"] {
   return async (tx, inputs) => {

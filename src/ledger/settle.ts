@@ -164,6 +164,17 @@ async function finishWrites(tx: Transaction, inputs: readonly OwnersEnding[]): P
   return ended;
 }
 
+export interface ReadEnding extends Pick<End, "id" | "ending"> {
+  /** The approval that it spent, and that is to hold again. */
+  readonly restores?: string;
+}
+
+async function finishReads(tx: Transaction, reads: readonly ReadEnding[]): Promise<undefined[]> {
+  await letGo(tx, reads);
+  for (const { restores } of reads) if (restores !== undefined) await restoreApproval(tx, restores);
+  return reads.map(() => undefined);
+}
+
 export const settleProcedures = {
   finishWrite: commands(finishWrites),
 
@@ -171,10 +182,5 @@ export const settleProcedures = {
     endOne(tx, { id, ending, by, condition: all(isUnknown(tx.now), owner !== undefined && sql`owner = ${owner}`) }),
   ),
 
-  finishRead: command(
-    async (tx, read: { readonly id: string; readonly restores?: string; readonly ending: Ending }) => {
-      await letGo(tx, [read]);
-      if (read.restores !== undefined) await restoreApproval(tx, read.restores);
-    },
-  ),
+  finishRead: commands(finishReads),
 };

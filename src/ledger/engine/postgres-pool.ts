@@ -11,12 +11,11 @@ const CONNECTIONS_PER_POOL = 4;
 class Pool {
   readonly #pool: pg.Pool;
   readonly #lanes = new WeakMap<pg.PoolClient, Lane>();
-  readonly #byIndex: boolean;
 
-  constructor(url: string, { byIndex }: { readonly byIndex: boolean }) {
+  constructor(url: string) {
     const types = new pg.TypeOverrides();
     types.setTypeParser(pg.types.builtins.INT8, Number);
-    this.#byIndex = byIndex;
+
     this.#pool = new pg.Pool({
       connectionString: url,
       application_name: "pinlatch",
@@ -40,7 +39,7 @@ class Pool {
     } catch (error) {
       return failed(jobs, error instanceof AggregateError ? error.errors[0] : error, "begin");
     }
-    const lane = this.#lanes.get(client) ?? new Lane(postgresDriver(client, this.#byIndex));
+    const lane = this.#lanes.get(client) ?? new Lane(postgresDriver(client));
     this.#lanes.set(client, lane);
     const results = await lane.run(jobs);
     client.release(results.some((result) => "reason" in result));
@@ -57,8 +56,8 @@ class Pool {
  * or searches wait, an outcome or a lease's renewal waits only for a group or two.
  */
 export function startPostgres(url: string): Engine {
-  const forGroups = new Pool(url, { byIndex: true });
-  const forOthers = new Pool(url, { byIndex: false });
+  const forGroups = new Pool(url);
+  const forOthers = new Pool(url);
   const queues = new Map<ProcedureName, Queue>();
   const running = new Set<Promise<JobResult>>();
 

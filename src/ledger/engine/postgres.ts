@@ -11,20 +11,16 @@ const DIALECT: Dialect = {
   unlessBusy: "FOR UPDATE SKIP LOCKED",
 };
 
-// A server that is set to acknowledge commits early would break the promise. A node that hangs must not keep its locks.
+// A node that hangs must not keep its locks. A server that is set to acknowledge commits early would break the promise.
+// Plans are kept, and one that was made to scan a nearly empty table would go on doing so as it grows.
 const BEGIN = `BEGIN ISOLATION LEVEL READ COMMITTED;
   SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint AS now,
     set_config('idle_in_transaction_session_timeout', '${TIMEOUT_MS}', true),
-    CASE WHEN current_setting('synchronous_commit') = 'off' THEN set_config('synchronous_commit', 'on', true) END`;
+    CASE WHEN current_setting('synchronous_commit') = 'off' THEN set_config('synchronous_commit', 'on', true) END,
+    set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`;
 
-// A plan is kept, and one that was made for a nearly empty table would go on reading all of it as it grows.
-const BY_INDEX = `, set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true),
-    set_config('plan_cache_mode', 'force_generic_plan', true)`;
-
-/** With `byIndex`, every statement that it is given must have an index to go by. */
-export function postgresDriver(client: pg.PoolClient, byIndex: boolean): Driver {
+export function postgresDriver(client: pg.PoolClient): Driver {
   const prepared = new Map<string, pg.QueryConfig>();
-  const begin = byIndex ? BEGIN + BY_INDEX : BEGIN;
 
   function send({ text, parameters }: Sql): Promise<pg.QueryResult> {
     let statement = prepared.get(text);
@@ -38,7 +34,7 @@ export function postgresDriver(client: pg.PoolClient, byIndex: boolean): Driver 
 
   return {
     async begin() {
-      const [, clock] = (await client.query(begin)) as unknown as [unknown, { rows: [{ now: number }] }];
+      const [, clock] = (await client.query(BEGIN)) as unknown as [unknown, { rows: [{ now: number }] }];
       return clock.rows[0].now;
     },
     rows: async (statement) => (await send(statement)).rows as never[],
