@@ -38,7 +38,8 @@ function identitiesOf(inquiries: readonly Inquiry[]): string[] {
 
 /** Those of the same call or the same key, the one that lasts longest first. */
 function openApprovals(db: Reader, inquiries: readonly Inquiry[]): Promise<ApprovalRow[]> {
-  const open = sql`expires_at > ${db.now} AND (state = 'pending' OR state = 'approved' OR state = 'denied')`;
+  // `+ 0` keeps the planner off the index of expiry, which would lead it through every approval that is in date.
+  const open = sql`expires_at + 0 > ${db.now} AND (state = 'pending' OR state = 'approved' OR state = 'denied')`;
   const keys = identitiesOf(inquiries.filter(({ key_kind }) => key_kind !== "none"));
   return db.rows(sql`
     SELECT * FROM approvals WHERE call_digest ${among(inquiries.map(({ call_digest }) => call_digest))} AND ${open}

@@ -3,6 +3,12 @@ import { SERIAL, Sql, sql } from "./sql.ts";
 /** Running, awaiting input or unknown. A list of the states would cost SQLite a temporary table on every write. */
 export const UNSETTLED = new Sql("lease_until IS NOT NULL");
 
+/**
+ * True of every operation, but only a statement that says it can use the index of all a caller's operations. On a young
+ * ledger, PostgreSQL would otherwise take that index to look for the few that are unsettled.
+ */
+export const ANY_STATE = new Sql("seq > 0");
+
 export const OPERATION_TABLES = `
   CREATE TABLE operations (
     seq ${SERIAL}, id TEXT NOT NULL UNIQUE, identity TEXT UNIQUE, key_kind TEXT NOT NULL, realm TEXT NOT NULL,
@@ -15,7 +21,7 @@ export const OPERATION_TABLES = `
     settled_by TEXT, reason TEXT, created_at BIGINT NOT NULL, updated_at BIGINT NOT NULL
   );
   CREATE INDEX operations_unsettled ON operations (caller, tool, lease_until) WHERE ${UNSETTLED.text};
-  CREATE INDEX operations_by_caller ON operations (caller, tool, seq);`;
+  CREATE INDEX operations_by_caller ON operations (caller, tool, seq) WHERE ${ANY_STATE.text};`;
 
 /** `unsent`: it provably never reached the server. `not_done`: it was unknown, and was found not to have happened. */
 export const OPERATION_STATES = [

@@ -1,4 +1,4 @@
-import { asOf, isUnknown, UNSETTLED, type Operation, type OperationState } from "./operation-record.ts";
+import { ANY_STATE, asOf, isUnknown, UNSETTLED, type Operation, type OperationState } from "./operation-record.ts";
 import { command, query, type Reader } from "./procedure.ts";
 import { all, among, sql, storable } from "./sql.ts";
 
@@ -39,7 +39,9 @@ export interface OperationFilter extends Partial<CallerAndTool> {
 async function listOperations(db: Reader, filter: OperationFilter): Promise<OperationSummary[]> {
   const { realm, caller, server, tool, state, before, limit } = filter;
   const leased = state === "running" || state === "awaiting_input";
+  const unsettled = leased || state === "unknown";
   const conditions = all(
+    !unsettled && ANY_STATE,
     realm !== undefined && sql`realm = ${realm}`,
     caller !== undefined && sql`caller = ${caller}`,
     server !== undefined && sql`server = ${server}`,
@@ -49,7 +51,7 @@ async function listOperations(db: Reader, filter: OperationFilter): Promise<Oper
     leased && sql`${UNSETTLED} AND lease_until > ${db.now}`,
   );
   // `+ 0` stops the planner from walking the whole table in order, where the small index of unsettled ones serves.
-  const order = leased || state === "unknown" ? sql`seq + 0` : sql`seq`;
+  const order = unsettled ? sql`seq + 0` : sql`seq`;
   const rows = await db.rows<OperationSummary>(
     sql`SELECT ${SUMMARY} FROM operations WHERE ${conditions} ORDER BY ${order} DESC LIMIT ${limit}`,
   );
