@@ -1,5 +1,6 @@
 import { isArray, isObject, member, type Json, type JsonObject } from "../json/value.ts";
 import { complaintOf } from "./assertions.ts";
+import { asksOnlyOfMembers, fitsAtSight } from "./at-sight.ts";
 import { Effort } from "./effort.ts";
 import { hasBranches, itemSchema, memberSchemas, type Schema } from "./schema.ts";
 
@@ -49,6 +50,8 @@ export class Evaluation {
   }
 
   #fits(schema: Schema, value: Json, outer?: Seen): boolean {
+    if (fitsAtSight(schema, value)) return true;
+    if (!outer && asksOnlyOfMembers(schema) && isObject(value)) return this.#fitsMembers(schema, value);
     if (complaintOf(schema, value, this.formats, this.effort)) return false;
     if (typeof value !== "object") return !hasBranches(schema) || this.#fitsBranches(schema, value);
     const rest = unevaluated(schema, value);
@@ -112,6 +115,8 @@ export class Evaluation {
       if (value === undefined) continue;
       this.effort.step();
       if (propertyNames && !this.fits(propertyNames, key)) return false;
+      const named = seen || patternProperties.length > 0 ? undefined : properties.get(key);
+      if (named && fitsAtSight(named, value)) continue;
       for (const wanted of memberSchemas(schema, key, this.effort)) {
         if (!this.fits(wanted, value)) return false;
         seen?.add(key);

@@ -63,7 +63,13 @@ export class Schema {
   not: Schema | undefined;
   /** `if`, and each of `dependentRequired` and `dependentSchemas` as "if this key is present". */
   conditions: readonly Condition[] = NONE;
+
+  /** Worked out by `at-sight.ts` on first use. */
+  free: Free | undefined;
 }
+
+/** For each type, whether the schema allows it and asks nothing more of such a value as a whole. */
+export type Free = Readonly<Record<Exclude<TypeName, "array" | "null">, boolean>>;
 
 export interface Condition {
   readonly when: Schema;
