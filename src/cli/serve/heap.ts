@@ -1,11 +1,29 @@
+import { constants, PerformanceObserver, type NodeGCPerformanceDetail } from "node:perf_hooks";
 import { setFlagsFromString } from "node:v8";
+
+type Collection = PerformanceEntry & { readonly detail: NodeGCPerformanceDetail };
+
+/** How far the heap may grow past what is live, in percent. */
+const GROWTH = { usual: 20, strained: 400 };
+/** Full collections that follow each other within this time mean that large calls are passing. */
+const STRAINED_MS = 500;
 
 /** Fits V8's collector to a process whose lasting data is small and whose garbage is requests. */
 export function tuneHeap(): void {
   // With many requests open at once, V8 takes their objects for long-lived and makes them in the old generation.
   // There they keep each finished request alive until a full collection.
   setFlagsFromString("--no-allocation-site-pretenuring");
-  // On a machine with much memory, V8 would let the heap grow to four times the lasting data. Less than twice makes
-  // large calls pay for many full collections.
-  setFlagsFromString("--heap-growing-percent=100");
+  // So little survives that the helper threads spend more on waiting for each other than on copying.
+  setFlagsFromString("--no-parallel-scavenge");
+  setFlagsFromString(`--heap-growing-percent=${GROWTH.usual}`);
+
+  // Small calls need little room. Large ones outlive the young generation, and in a tight heap pay for that many times.
+  let lastAt = -Infinity;
+  new PerformanceObserver((list) => {
+    for (const { startTime, detail } of list.getEntries() as Collection[]) {
+      if (detail.kind !== constants.NODE_PERFORMANCE_GC_MAJOR) continue;
+      setFlagsFromString(`--heap-growing-percent=${startTime - lastAt < STRAINED_MS ? GROWTH.strained : GROWTH.usual}`);
+      lastAt = startTime;
+    }
+  }).observe({ entryTypes: ["gc"] });
 }
