@@ -1,4 +1,4 @@
-import { constants, PerformanceObserver, type NodeGCPerformanceDetail } from "node:perf_hooks";
+import { constants, PerformanceObserver, type NodeGCPerformanceDetail, type PerformanceEntry } from "node:perf_hooks";
 import { setFlagsFromString } from "node:v8";
 
 type Collection = PerformanceEntry & { readonly detail: NodeGCPerformanceDetail };
