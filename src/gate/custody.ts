@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Ledger } from "../ledger/ledger.ts";
+import { LedgerError, type Ledger } from "../ledger/ledger.ts";
 import type { Log } from "../text/log.ts";
 import { messageOf } from "../text/problem.ts";
 
@@ -12,7 +12,8 @@ export class Custody {
   readonly #leaseMs: () => number;
   /** By owner. `until` is a time on our own clock before which the lease cannot have ended. */
   readonly #leases = new Map<string, { readonly id: string; until: number }>();
-  readonly #retrying = new Set<Promise<void>>();
+  /** The commits that no call waits for. */
+  readonly #pending = new Set<Promise<void>>();
   #timer: NodeJS.Timeout | undefined;
   #closed = false;
   #onIdle: (() => void) | undefined;
@@ -25,6 +26,8 @@ export class Custody {
 
   /** Call it before the commit that starts the lease. Gives the lease's length. */
   take(id: string, owner: string): number {
+    // Nobody would wait for this write, and the ledger would close between its claim and its outcome.
+    if (this.#closed) throw new LedgerError("it is closed");
     const leaseMs = this.#leaseMs();
     this.#leases.set(owner, { id, until: Date.now() + leaseMs });
     this.#schedule();
@@ -47,17 +50,26 @@ export class Custody {
       await commit();
     } catch (error) {
       this.#log.error({}, `an outcome is not recorded yet. ${messageOf(error)}`);
-      const retrying = this.#retry(commit).finally(() => this.#retrying.delete(retrying));
-      this.#retrying.add(retrying);
+      this.#track(this.#retry(commit));
     }
+  }
+
+  /** The same, for a call that cannot wait even for the first try. */
+  recordLater(commit: () => Promise<unknown>): void {
+    this.#track(this.record(commit));
   }
 
   /** Waits for the running writes. What still cannot be recorded becomes unknown when its lease ends. */
   async close(): Promise<void> {
-    if (this.#leases.size > 0) await new Promise<void>((resolve) => (this.#onIdle = resolve));
+    while (this.#leases.size > 0) await new Promise<void>((resolve) => (this.#onIdle = resolve));
     this.#closed = true;
     clearTimeout(this.#timer);
-    await Promise.all(this.#retrying);
+    while (this.#pending.size > 0) await Promise.all(this.#pending);
+  }
+
+  #track(work: Promise<void>): void {
+    const pending = work.finally(() => this.#pending.delete(pending));
+    this.#pending.add(pending);
   }
 
   async #retry(commit: () => Promise<unknown>): Promise<void> {

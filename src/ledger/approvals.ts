@@ -51,9 +51,11 @@ export async function spendApproval(tx: Transaction, id: string, operationId: st
   return changed === 1;
 }
 
-/** For a call that was never sent. */
-export async function restoreApproval(tx: Transaction, id: string): Promise<void> {
-  await tx.run(sql`UPDATE approvals SET state = 'approved', operation_id = NULL WHERE id = ${id} AND state = 'spent'`);
+/** For a call that was never sent. Done twice, it does not free an approval that another has spent in between. */
+export async function restoreApproval(tx: Transaction, id: string, operationId: string): Promise<void> {
+  await tx.run(sql`
+    UPDATE approvals SET state = 'approved', operation_id = NULL
+     WHERE id = ${id} AND state = 'spent' AND operation_id = ${operationId}`);
 }
 
 export function reviewEntry(approval: Approval, principal: string, outcome: string, details: object): AuditEntry {
@@ -106,8 +108,12 @@ async function request(
 }
 
 async function requestAll(tx: Transaction, requests: readonly ApprovalRequest[]): Promise<readonly Requested[]> {
-  const inboxes = requests.map(({ approval }) => `inbox ${approval.caller}`);
-  await tx.lock([...inboxes, ...requests.flatMap(({ sighting }) => sighting.inquiry.identity ?? [])]);
+  const names = requests.flatMap(({ approval, sighting, replaces }) => [
+    `inbox ${approval.caller}`,
+    sighting.inquiry.identity,
+    replaces,
+  ]);
+  await tx.lock(names.filter((name) => typeof name === "string"));
   return oneByOne(request)(tx, requests);
 }
 
@@ -128,7 +134,7 @@ async function review(tx: Transaction, input: Review): Promise<Approval | undefi
   if (!after) return undefined;
   const decided_by = after.state === "pending" ? null : input.principal;
   const reason = input.reason === undefined ? null : storable(input.reason);
-  // The state is named again because spending takes no lock.
+  // The state is named again because a call that another system sends spends it without the lock.
   const changed = await tx.run(sql`
     UPDATE approvals
        SET state = ${after.state}, votes = ${JSON.stringify(after.votes)}, decided_by = ${decided_by}, reason = ${reason}

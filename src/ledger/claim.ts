@@ -72,9 +72,12 @@ function rowOf({ id, approvalId, charges, moves }: Claim, write: NewWrite, now: 
   };
 }
 
-function namesToLock({ write, charges, moves }: Claim): string[] {
+/** The approval is among them, or two groups could each hold an approval's row and wait for the other's. */
+function namesToLock({ write, approvalId, charges, moves }: Claim): string[] {
   const names = [...charges.map(({ bucket }) => bucket), ...moves.map(({ subject }) => subject)];
-  return write?.inquiry.identity ? [write.inquiry.identity, ...names] : names;
+  if (write?.inquiry.identity) names.push(write.inquiry.identity);
+  if (approvalId !== undefined) names.push(approvalId);
+  return names;
 }
 
 /** Whether the ledger has moved on from what the call took it to be. */
@@ -128,6 +131,12 @@ async function claim(tx: Transaction, claims: readonly Claim[]): Promise<(Denial
   return denials;
 }
 
+/** A commit may still be on its way when its connection has broken. It keeps its locks until it has ended. */
+async function outwait(tx: Transaction, claims: readonly Claim[]): Promise<undefined[]> {
+  await tx.lock(claims.flatMap(namesToLock));
+  return claims.map(() => undefined);
+}
+
 /** The owner changes, so of two racing calls one wins, and a round's token works once. */
 async function resume(
   tx: Transaction,
@@ -167,4 +176,9 @@ async function renewLeases(tx: Transaction, leases: readonly Lease[]): Promise<b
   return leases.map(({ owner }) => renewed.has(owner));
 }
 
-export const claimProcedures = { claim: commands(claim), resume: command(resume), renewLease: commands(renewLeases) };
+export const claimProcedures = {
+  claim: commands(claim),
+  outwaitClaim: commands(outwait),
+  resume: command(resume),
+  renewLease: commands(renewLeases),
+};

@@ -95,25 +95,29 @@ function outcomeEntry(
 
 /** Ends each operation that meets its condition, and tells which did. */
 export async function end(tx: Transaction, ends: readonly End[]): Promise<boolean[]> {
+  // Two groups that took the same rows in another order would deadlock.
+  const ordered = ends.toSorted((a, b) => (a.id < b.id ? -1 : Number(a.id > b.id)));
   // RETURNING would cost SQLite more than the last statement does.
   const [changed, rows] = await Promise.all([
-    Promise.all(ends.map((one) => tx.run(update(one, tx.now)))),
+    Promise.all(ordered.map((one) => tx.run(update(one, tx.now)))),
     tx.rows<Ended>(sql`
       SELECT id, caller, toolbox, version, server, tool, approval_id, holds FROM operations
        WHERE id ${among(ends.map(({ id }) => id))}`),
   ]);
   const byId = new Map(rows.map((row) => [row.id, row]));
+  const ended = new Set(ordered.filter((_, index) => changed[index] === 1));
   const holding: End[] = [];
-  const unspent: string[] = [];
-  for (const one of ends.filter((_, index) => changed[index] === 1)) {
+  const unspent: [approvalId: string, operationId: string][] = [];
+  for (const one of ends) {
+    if (!ended.has(one)) continue;
     const row = byId.get(one.id) as Ended;
     if (row.holds === 1 || one.ending.moves?.length) holding.push(one);
-    if (one.ending.state === "unsent" && row.approval_id !== null) unspent.push(row.approval_id);
+    if (one.ending.state === "unsent" && row.approval_id !== null) unspent.push([row.approval_id, one.id]);
     tx.audit(outcomeEntry(one, row));
   }
   if (holding.length > 0) await letGo(tx, holding);
-  for (const id of unspent) await restoreApproval(tx, id);
-  return changed.map((count) => count === 1);
+  for (const [approvalId, id] of unspent) await restoreApproval(tx, approvalId, id);
+  return ends.map((one) => ended.has(one));
 }
 
 export async function endOne(tx: Transaction, one: End): Promise<boolean> {
@@ -171,7 +175,7 @@ export interface ReadEnding extends Pick<End, "id" | "ending"> {
 
 async function finishReads(tx: Transaction, reads: readonly ReadEnding[]): Promise<undefined[]> {
   await letGo(tx, reads);
-  for (const { restores } of reads) if (restores !== undefined) await restoreApproval(tx, restores);
+  for (const { id, restores } of reads) if (restores !== undefined) await restoreApproval(tx, restores, id);
   return reads.map(() => undefined);
 }
 

@@ -53,9 +53,7 @@ export const upkeepProcedures = {
   })),
 
   /** Writes down that a lease has ended. */
-  markUnknown: commands(async (tx, ids: readonly string[]) => {
-    // Every node does this at about the same time, and two that took the rows in another order would deadlock.
-    await tx.lock(["mark unknown"]);
+  markUnknown: commands((tx, ids: readonly string[]) => {
     const condition = sql`state <> 'unknown' AND ${isUnknown(tx.now)}`;
     const ending = { state: "unknown", reason: "its lease ended without an answer" } as const;
     return end(

@@ -1,6 +1,5 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import Database from "better-sqlite3";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { verifyAudit } from "../../src/ledger/audit-reader.ts";
 import { firstIdAt } from "../../src/ledger/ids.ts";
@@ -8,23 +7,13 @@ import { openLedger } from "../../src/ledger/ledger.ts";
 import { KEEP_MS } from "../../src/ledger/upkeep.ts";
 import { folder } from "../support/cli.ts";
 import { useEngines } from "../support/engines.ts";
-import { hasPostgres, runSql } from "../support/postgres.ts";
+import { hasPostgres } from "../support/postgres.ts";
 import { latch, startRig, until } from "../support/rig.ts";
+import { behind } from "./behind.ts";
 
 const engines = useEngines();
 const entries = (count: number, at?: number) =>
   Array.from({ length: count }, (_, n) => ({ at, kind: "call" as const, outcome: "succeeded", tool: `t${n}\0\ud800` }));
-
-/** SQL behind the product's back. */
-async function behind({ folder, url }: { folder: string; url?: string }, text: string): Promise<unknown[]> {
-  if (url) return runSql(url, text);
-  const database = new Database(join(folder, "ledger.db"));
-  try {
-    return text.startsWith("SELECT") ? database.prepare(text).all() : (database.exec(text), []);
-  } finally {
-    database.close();
-  }
-}
 
 describe.for(engines.names)("on %s", (engine) => {
   async function place() {

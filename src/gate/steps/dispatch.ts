@@ -1,9 +1,9 @@
 // Step 11: commit, then send.
 import { randomUUID } from "node:crypto";
 import { stringify } from "../../json/write.ts";
-import type { Denial, NewWrite } from "../../ledger/claim.ts";
+import type { Claim, Denial, NewWrite } from "../../ledger/claim.ts";
 import { newId } from "../../ledger/ids.ts";
-import { LedgerError } from "../../ledger/ledger.ts";
+import { LedgerError, type Ledger } from "../../ledger/ledger.ts";
 import type { Operation } from "../../ledger/operation-record.ts";
 import { redact } from "../../ledger/redact.ts";
 import type { Answer } from "../../mcp/messages.ts";
@@ -35,13 +35,28 @@ function onDenial(passage: Passage, denial: Denial): Verdict {
   }
 }
 
+/** Undoes a claim that may stand although we never heard so. Nothing was sent, and saying so spares a person the look. */
+async function takeBack(ledger: Ledger, made: Claim): Promise<void> {
+  const { id, write, approvalId } = made;
+  const ending = { state: "unsent" } as const;
+  await ledger.run("outwaitClaim", made);
+  if (write) await ledger.run("finishWrite", { id, owner: write.owner, ending });
+  else await ledger.run("finishRead", { id, restores: approvalId, ending });
+}
+
 /** Gives nothing if the claim is ours. */
-function claim(
-  { services, approval, charges, moves }: Passage,
+async function claim(
+  { services: { ledger, custody }, approval, charges, moves }: Passage,
   id: string,
   write?: NewWrite,
 ): Promise<Denial | undefined> {
-  return services.ledger.run("claim", { id, write, approvalId: approval?.id, charges, moves });
+  const made = { id, write, approvalId: approval?.id, charges, moves };
+  try {
+    return await ledger.run("claim", made);
+  } catch (error) {
+    if (error instanceof LedgerError && error.maybeCommitted) custody.recordLater(() => takeBack(ledger, made));
+    throw error;
+  }
 }
 
 function asVerdict(answer: Answer | Refuse): Verdict {
@@ -87,14 +102,6 @@ async function dispatchWrite(passage: Passage, standing: Standing): Promise<Verd
   try {
     const denial = await claim(passage, id, write);
     return denial ? onDenial(passage, denial) : await carryOut(passage, { id, owner, injectedKey, sentBefore: false });
-  } catch (error) {
-    // The claim may stand although we never heard so. Nothing was sent, and saying so spares a person the look.
-    if (error instanceof LedgerError && error.maybeCommitted) {
-      void services.custody.record(() =>
-        services.ledger.run("finishWrite", { id, owner, ending: { state: "unsent" } }),
-      );
-    }
-    throw error;
   } finally {
     services.custody.release(owner);
   }

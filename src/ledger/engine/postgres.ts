@@ -11,13 +11,20 @@ const DIALECT: Dialect = {
   unlessBusy: "FOR UPDATE SKIP LOCKED",
 };
 
-// A node that hangs must not keep its locks. A server that is set to acknowledge commits early would break the promise.
+// A node that hangs must not keep its locks, nor a session that we gave up on go on waiting for one.
+// A server that is set to acknowledge commits early would break the promise.
 // Plans are kept, and one that was made to scan a nearly empty table would go on doing so as it grows.
-const BEGIN = `BEGIN ISOLATION LEVEL READ COMMITTED;
+const SETTINGS = `
   SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint AS now,
     set_config('idle_in_transaction_session_timeout', '${TIMEOUT_MS}', true),
+    set_config('lock_timeout', '${TIMEOUT_MS}', true),
     CASE WHEN current_setting('synchronous_commit') = 'off' THEN set_config('synchronous_commit', 'on', true) END,
     set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`;
+
+/** A writer must see what was committed while it waited for its locks. */
+const BEGIN_WRITING = `BEGIN ISOLATION LEVEL READ COMMITTED; ${SETTINGS}`;
+/** A reader takes no locks, so its statements agree with each other only if they all see one moment. */
+const BEGIN_READING = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ${SETTINGS}`;
 
 export function postgresDriver(client: pg.PoolClient): Driver {
   const prepared = new Map<string, pg.QueryConfig>();
@@ -33,8 +40,9 @@ export function postgresDriver(client: pg.PoolClient): Driver {
   }
 
   return {
-    async begin() {
-      const [, clock] = (await client.query(BEGIN)) as unknown as [unknown, { rows: [{ now: number }] }];
+    async begin(writes) {
+      const results = await client.query(writes ? BEGIN_WRITING : BEGIN_READING);
+      const [, clock] = results as unknown as [unknown, { rows: [{ now: number }] }];
       return clock.rows[0].now;
     },
     rows: async (statement) => (await send(statement)).rows as never[],

@@ -1,13 +1,24 @@
-import type { Job, JobResult } from "./engine.ts";
+import type { Failure, Job, JobResult } from "./engine.ts";
 
 /** More would make one commit long, and on PostgreSQL take more locks than a transaction can count on. */
 const GROUP_SIZE = 64;
 /** A commit costs as much as several jobs. Under load it waits this long for company; a lone call never does. */
 const GATHER_MS = 1;
+/** A group that takes this long to fail was held up by the database, and not by a fault of its own. */
+const STALL_MS = 5000;
 
 interface Waiting {
   readonly job: Job;
   readonly resolve: (result: JobResult) => void;
+}
+
+/** What the next group would meet too, if this one's failure was the database's. */
+function outage(results: readonly JobResult[], tookMs: number): Failure | undefined {
+  const [first] = results;
+  if (!first || !("reason" in first)) return undefined;
+  if (first.phase === "begin") return first;
+  const stalled = tookMs >= STALL_MS && results.every((result) => "reason" in result);
+  return stalled ? { reason: first.reason, phase: "begin" } : undefined;
 }
 
 /** Runs jobs in groups, one group at a time: those that arrive during one share the next. */
@@ -42,13 +53,12 @@ export class Queue {
 
   async #next(): Promise<void> {
     const group = this.#waiting.splice(0, GROUP_SIZE);
+    const startedAt = performance.now();
     const results = await this.#runGroup(group.map(({ job }) => job));
     results.forEach((result, index) => group[index]?.resolve(result));
-    const [first] = results;
     // A database that took its time to refuse one group would keep the last in line waiting for minutes.
-    if (first && "reason" in first && first.phase === "begin") {
-      for (const { resolve } of this.#waiting.splice(0)) resolve(first);
-    }
+    const failure = outage(results, performance.now() - startedAt);
+    if (failure) for (const { resolve } of this.#waiting.splice(0)) resolve(failure);
     this.#crowded = group.length > 1;
     this.#busy = false;
     if (this.#waiting.length > 0) this.#schedule();

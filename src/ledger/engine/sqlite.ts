@@ -67,13 +67,20 @@ export function openSqlite(folder: string): Driver & { close(): void } {
     return statement;
   }
 
+  /** A full disk can end the transaction. The statements given with the one that failed would then commit singly. */
+  function inTransaction(text: string): Database.Statement {
+    const statement = prepare(text);
+    if (!statement.readonly && !database.inTransaction) throw new Error("the transaction has been rolled back");
+    return statement;
+  }
+
   const driver: ReturnType<typeof openSqlite> = {
     async begin(writes) {
       prepare(writes ? "BEGIN IMMEDIATE" : "BEGIN").run();
       return Date.now();
     },
-    rows: async ({ text, parameters }) => prepare(text).all(...parameters) as never[],
-    run: async ({ text, parameters }) => prepare(text).run(...parameters).changes,
+    rows: async ({ text, parameters }) => inTransaction(text).all(...parameters) as never[],
+    run: async ({ text, parameters }) => inTransaction(text).run(...parameters).changes,
     // A writing transaction already has the whole database to itself.
     lock: async () => {},
     script: async (text) => void database.exec(translate(text, DIALECT)),
