@@ -100,6 +100,26 @@ describe.for(engines.names)("on %s", (engine) => {
     expect(rig.server.calls).toHaveLength(2);
   });
 
+  test.for([
+    ["kept", "ok", "spent", 2],
+    ["withdrawn", "ALREADY_DONE", "withdrawn", 1],
+  ] as const)(
+    "a repeat that was never sent is still a repeat: its approval is %s",
+    async ([fate, code, state, runs]) => {
+      let [shut, effects] = [false, 0];
+      const rig = await start((call) => (shut ? call.status(401) : `refund ${(effects += 1)}`));
+      await rig.call("refund", ARGS);
+      const { approval_id } = await rig.call("refund", ARGS);
+      await rig.approve(approval_id);
+      shut = true;
+      expect((await rig.call("refund", ARGS)).code).toBe("UPSTREAM_UNAVAILABLE");
+      shut = false;
+      if (fate === "withdrawn") await rig.withdraw(approval_id);
+      expect((await rig.call("refund", ARGS)).code).toBe(code);
+      expect([(await rig.runtime.ledger.run("getApproval", approval_id))?.state, effects]).toEqual([state, runs]);
+    },
+  );
+
   test("after the repeat window the same call is a new operation", async () => {
     const rig = await start(() => "refunded", { repeat_window: "50ms" });
     await rig.call("refund", ARGS);

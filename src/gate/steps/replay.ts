@@ -66,6 +66,17 @@ async function replayStored({ services, visit, call }: Passage, operation: Opera
   return { kind: "answer", answer: restoreAnswer(operation.answer ?? "{}"), replayOf: operation.id };
 }
 
+/** A repeat that was never sent has hidden the success that it was to repeat, and still needs a person's leave. */
+async function tryAgain(passage: Passage, attempt: Operation, standing: Standing): Promise<Verdict | undefined> {
+  const { services, tool } = passage;
+  passage.standing = standing;
+  if (attempt.state !== "unsent" || attempt.key_kind !== "none" || attempt.approval_id === null) return undefined;
+  const repeatOf = (await services.ledger.run("getApproval", attempt.approval_id))?.repeat_of;
+  const earlier = repeatOf ? await services.ledger.run("getOperation", repeatOf) : undefined;
+  const recent = earlier && standing.findings.now - earlier.updated_at < tool.policy.repeatWindowMs;
+  return recent ? onRepeat(passage, earlier, standing) : undefined;
+}
+
 function meet(passage: Passage, operation: Operation, standing: Standing): ReturnType<Step> {
   const { tool, call, visit } = passage;
   const caller = call.sender.caller.principal;
@@ -83,8 +94,7 @@ function meet(passage: Passage, operation: Operation, standing: Standing): Retur
     case "new_operation":
       return undefined;
     case "new_attempt":
-      passage.standing = { ...standing, injectedKey: operation.injected_key };
-      return undefined;
+      return tryAgain(passage, operation, { ...standing, injectedKey: operation.injected_key });
     case "key_conflict":
       return KEY_CONFLICT;
     case "wait": {
