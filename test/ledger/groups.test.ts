@@ -120,6 +120,19 @@ describe.for(engines.names)("on %s", (engine) => {
     expect((await verifyAudit(rig.runtime.ledger)).faults).toEqual([]);
   });
 
+  test("more large answers than one group takes are all stored whole", async () => {
+    const answer = latch();
+    const text = "x".repeat(200_000);
+    const rig = await start({ handlers: { pay: ({ args }) => answer.opened.then(() => text + String(args.id)) } });
+    const round = () => times(70, (n) => rig.call("pay", { id: n }, { key: `k-${n}` }));
+    const running = round();
+    await until(() => rig.server.calls).toHaveLength(70);
+    answer.open();
+    expect(codes(await running)).toEqual({ ok: 70 });
+    expect(tally((await round()).map((replay, n) => replay.text === `${text}${n}`))).toEqual({ true: 70 });
+    expect(rig.server.calls).toHaveLength(70);
+  });
+
   test("a claim that the database refuses takes no other with it", async () => {
     const rig = await start();
     await rig.call("pay");
