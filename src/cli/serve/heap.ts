@@ -5,8 +5,8 @@ type Collection = PerformanceEntry & { readonly detail: NodeGCPerformanceDetail 
 
 /** How far the heap may grow past what is live, in percent. */
 const GROWTH = { usual: 20, strained: 400 };
-/** Full collections that follow each other within this time mean that large calls are passing. */
-const STRAINED_MS = 500;
+/** This many full collections within this time mean that large calls are passing. */
+const STRAIN = { collections: 5, withinMs: 2000 };
 
 /** Fits V8's collector to a process whose lasting data is small and whose garbage is requests. */
 export function tuneHeap(): void {
@@ -18,12 +18,13 @@ export function tuneHeap(): void {
   setFlagsFromString(`--heap-growing-percent=${GROWTH.usual}`);
 
   // Small calls need little room. Large ones outlive the young generation, and in a tight heap pay for that many times.
-  let lastAt = -Infinity;
+  let recent: number[] = [];
   new PerformanceObserver((list) => {
     for (const { startTime, detail } of list.getEntries() as Collection[]) {
       if (detail.kind !== constants.NODE_PERFORMANCE_GC_MAJOR) continue;
-      setFlagsFromString(`--heap-growing-percent=${startTime - lastAt < STRAINED_MS ? GROWTH.strained : GROWTH.usual}`);
-      lastAt = startTime;
+      recent = [...recent.filter((at) => at > startTime - STRAIN.withinMs), startTime];
+      const growth = recent.length >= STRAIN.collections ? GROWTH.strained : GROWTH.usual;
+      setFlagsFromString(`--heap-growing-percent=${growth}`);
     }
   }).observe({ entryTypes: ["gc"] });
 }
