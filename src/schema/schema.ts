@@ -68,6 +68,10 @@ export class Schema {
   free: Free | undefined;
 }
 
+const NOT_KEYWORDS: readonly (keyof Schema)[] = ["id", "source", "shared", "free"];
+/** The fields that decide what a schema accepts. */
+export const KEYWORDS = (Object.keys(new Schema()) as (keyof Schema)[]).filter((key) => !NOT_KEYWORDS.includes(key));
+
 /** For each type, whether the schema allows it and asks nothing more of such a value as a whole. */
 export type Free = Readonly<Record<Exclude<TypeName, "array" | "null">, boolean>>;
 

@@ -314,6 +314,14 @@ test("definitions that multiply are compared quickly, or left for review", () =>
   expect(process.cpuUsage(start).user).toBeLessThan(5e6);
 }, 60_000);
 
+test("a verdict does not depend on the values that were tried before it", () => {
+  // `listed` comes first, and its values are tried against a field that takes anything.
+  const open = (listed: unknown, more: object) => object({ listed, ...more }, { additionalProperties: {} });
+  expect(
+    diffInput(open({ enum: [1, 2] }, {}), open(true, { note: string })).map(({ severity }) => severity),
+  ).not.toContain("breaking");
+});
+
 test("the reference page of the rules is current", () => {
   expect(
     readFileSync("docs/diff-rules.md", "utf8").replaceAll("\r\n", "\n"),

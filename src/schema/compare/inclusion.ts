@@ -4,7 +4,6 @@ import type { Json } from "../../json/value.ts";
 import { allowsType, valueWords } from "../assertions.ts";
 import { Evaluation } from "../evaluate.ts";
 import { formsOf, membersOf, type Form } from "../forms.ts";
-
 import { ANYTHING, branchesOf, reach, surely, schemaOf, type Condition, type Schema } from "../schema.ts";
 import { arrayGaps } from "./array-gaps.ts";
 import { checked, formWords, hasOtherTag, merge, overlapGap, typeGap } from "./form-gaps.ts";

@@ -1,11 +1,7 @@
 import { LongNumber } from "../../json/value.ts";
 import type { Effort } from "../effort.ts";
 import { Pattern } from "../pattern.ts";
-import { Schema } from "../schema.ts";
-
-const KEYWORDS = Object.keys(new Schema()).filter(
-  (key) => !["id", "source", "shared"].includes(key),
-) as (keyof Schema)[];
+import { KEYWORDS, Schema } from "../schema.ts";
 
 /** Whether two schemas have the same keywords throughout, whatever their prose and however their references run. */
 export function sameKeywords(first: Schema, second: Schema, effort: Effort): boolean {
