@@ -5,6 +5,7 @@ import { formatPath, isObject, member, type Json, type JsonObject, type JsonPath
 import { stringify } from "../json/write.ts";
 import { InputError, messageOf } from "../text/problem.ts";
 import { readText } from "../text/read-text.ts";
+import { jsonFault } from "../text/yaml-file.ts";
 import type { Lock, Pinned, ServerContract } from "./lock.ts";
 import { pin, pinLater } from "./pin.ts";
 import type { ToolDefinition } from "./tool.ts";
@@ -73,8 +74,8 @@ function parseText(text: string, file: string): Json {
       const at = { file, line: conflict + 1 };
       throw new InputError({ at, code: "bad_lock", cause: "the lock holds a merge conflict.", fix });
     }
-    const cause = `the lock is not valid JSON: ${messageOf(error)}`;
-    throw new InputError({ at: { file }, code: "bad_lock", cause, fix: RESTORE });
+    const { at, reason } = jsonFault(text, file, error);
+    throw new InputError({ at, code: "bad_lock", cause: `the lock is not valid JSON: ${reason}.`, fix: RESTORE });
   }
 }
 

@@ -11,7 +11,7 @@ import { formatPath, type Json, type JsonPath } from "../json/value.ts";
 import { InputError, messageOf, type Place } from "./problem.ts";
 import { readText } from "./read-text.ts";
 import { yamlEvents, type YamlEvents } from "./yaml-events.ts";
-import { QUOTE_IT, yamlValue } from "./yaml-value.ts";
+import { PASTED_SPACE, QUOTE_IT, RETYPE_IT, yamlValue } from "./yaml-value.ts";
 
 /** A YAML or JSON file that a person wrote. `checkShape` holds it against a zod schema. */
 export interface YamlFile {
@@ -21,6 +21,9 @@ export interface YamlFile {
   /** Where that key or item stands, or else the nearest part around it that the file has. */
   readonly placeOf: (path: JsonPath) => Place;
 }
+
+const FENCE = /^\s*```/;
+const FENCED = { reason: "it starts with a Markdown fence", fix: "remove the lines with ```." };
 
 export function readYamlFile(file: string): YamlFile {
   return parseYamlFile(readText(file), file);
@@ -60,21 +63,22 @@ function fromJson(json: JsonText, text: string, file: string): YamlFile {
 function jsonSyntaxError(text: string, file: string, error: unknown): InputError {
   if (text.trim() === "")
     return new InputError({ at: { file }, code: "syntax", cause: "this file is empty.", fix: "save it again." });
+  const { at, reason, fix } = jsonFault(text, file, error);
+  return new InputError({ at, code: "syntax", cause: `this cannot be read as JSON: ${reason}.`, fix });
+}
+
+/** Where and why a text is not JSON. The engine's own `error` often has no position, and may quote whole lines. */
+export function jsonFault(text: string, file: string, error: unknown): { at: Place; reason: string; fix: string } {
+  const fix = "look for a missing quote or bracket, a comma too many, or a comment.";
   const errors: ParseError[] = [];
-  // The engine's message often has no position. Text past our limits is not parsed again: it could overflow the stack.
+  // Text past our limits is not parsed again: it could overflow the stack.
   if (!messageOf(error).startsWith("JSON is nested")) parseTree(text, errors, { disallowComments: true });
   const [first] = errors;
-  const reason = first
-    ? printParseErrorCode(first.error)
-        .replace(/\B[A-Z]/g, " $&")
-        .toLowerCase()
-    : messageOf(error);
-  return new InputError({
-    at: first ? locator(text, file)(first.offset) : { file },
-    code: "syntax",
-    cause: `this cannot be read as JSON: ${reason}.`,
-    fix: "look for a missing quote or bracket, a comma too many, or a comment.",
-  });
+  if (!first) return { at: { file }, reason: messageOf(error), fix };
+  const at = locator(text, file)(first.offset);
+  if (FENCE.test(text)) return { at, ...FENCED };
+  const reason = printParseErrorCode(first.error).replace(/\B[A-Z]/g, " $&");
+  return { at, reason: reason.toLowerCase(), fix };
 }
 
 function fromYaml(text: string, file: string): YamlFile {
@@ -92,20 +96,24 @@ function readEvents(text: string, file: string): YamlEvents {
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const { line = 0, column = 0 } = error.mark ?? {};
-    const cause = `this cannot be read as YAML: ${reasonFor(error)}.`;
-    throw new InputError({ at: { file, line: line + 1, column: column + 1 }, code: "syntax", cause, fix: QUOTE_IT });
+    const { reason, fix } = yamlFault(error);
+    const cause = `this cannot be read as YAML: ${reason}.`;
+    throw new InputError({ at: { file, line: line + 1, column: column + 1 }, code: "syntax", cause, fix });
   }
 }
 
 /** For the commonest slips, the library's words point elsewhere. */
-function reasonFor({ reason, mark }: YAMLException): string {
-  if (mark === undefined) return reason;
-  const { buffer, position, column } = mark;
-  if (/^\s*```/.test(buffer)) return "it starts with a Markdown fence";
-  const pasted = /^ *(?:[\w-]+:)?\u00a0/m.exec(buffer);
-  if (pasted) return `line ${buffer.slice(0, pasted.index).split("\n").length} has a no-break space for a space`;
+function yamlFault({ reason, mark }: YAMLException): { reason: string; fix: string } {
+  const { buffer = "", position = 0, column = 0 } = mark ?? {};
+  if (FENCE.test(buffer)) return FENCED;
+  const pasted = PASTED_SPACE.exec(buffer);
+  if (pasted) {
+    const line = buffer.slice(0, pasted.index).split("\n").length;
+    return { reason: `line ${line} has a no-break space for a space`, fix: RETYPE_IT };
+  }
   const isInLine = buffer.slice(position - column, position).trim() !== "";
-  return isInLine && reason.startsWith("bad indentation") ? "this value needs quotes around all of it" : reason;
+  const lacksQuotes = isInLine && reason.startsWith("bad indentation");
+  return { reason: lacksQuotes ? "this value needs quotes around all of it" : reason, fix: QUOTE_IT };
 }
 
 /** Turns offsets into lines and columns. The lines are indexed on first use. */

@@ -11,17 +11,21 @@ import type { YamlEvents } from "./yaml-events.ts";
 export const MAX_ALIASED_VALUES = 1_000_000;
 
 export const QUOTE_IT = 'indent with spaces, and quote text that holds ": " or starts with one of ! * & { [ @ \'.';
+export const RETYPE_IT = "type an ordinary space in its place, or put the text in quotes.";
+
+/** Pasted from a web page: a no-break space in the indentation, or after a key. YAML takes either for text. */
+export const PASTED_SPACE = /^[ -]*(?:[\w$./][\w$./{}-]*:)?\u00a0/m;
 
 const NUMBER = /^(?:[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|0x[\da-fA-F]+|0o[0-7]+)$/;
 const ABSENT = -1;
 
-export type Fail = (offset: number, code: string, cause: string, fix: string) => never;
+type Fail = (offset: number, code: string, cause: string, fix: string) => never;
 
 type Node = ScalarEvent | SequenceEvent | MappingEvent | AliasEvent;
 /** Where each key of a mapping, or each item of a list, stands. */
 type Offsets = Record<string, number>;
 
-export interface YamlValue {
+interface YamlValue {
   readonly value: Json;
   /** Of that key or item, or else of the nearest part around it that the file has. */
   readonly offsetOf: (path: JsonPath) => number;
@@ -121,6 +125,7 @@ class Reader {
       const name = this.#anchor(key, getScalarValue(this.#text, key));
       if (!["", "!!str"].includes(this.#tag(key))) this.#refuseTag(key);
       const offset = this.#offset;
+      if (key.style === SCALAR_STYLE.PLAIN && PASTED_SPACE.test(name)) this.#refusePasted();
       if (Object.hasOwn(own, name))
         this.#fail(offset, "duplicate_key", `the key "${name}" is given twice.`, "keep one of them.");
       const node = this.#next();
@@ -157,6 +162,7 @@ class Reader {
     const text = getScalarValue(this.#text, node);
     const tag = this.#tag(node);
     if (tag === "!!str" || (tag === "" && node.style !== SCALAR_STYLE.PLAIN)) return text;
+    if (PASTED_SPACE.test(text) && this.#opensLine(node)) this.#refusePasted();
     const value = tag === "" ? CORE_SCHEMA.resolveImplicitScalarTag(text).value : tagged(tag, text);
     if (value === NOT_RESOLVED) this.#refuseTag(node);
     if (value === null || typeof value === "boolean") return value;
@@ -195,6 +201,17 @@ class Reader {
 
   #tag({ tagStart, tagEnd }: Exclude<Node, AliasEvent>): string {
     return tagStart === ABSENT ? "" : this.#text.slice(tagStart, tagEnd);
+  }
+
+  /** Whether a key could stand where this does. */
+  #opensLine({ valueStart }: ScalarEvent): boolean {
+    let before = valueStart - 1;
+    while (this.#text[before] === " " || this.#text[before] === "-") before -= 1;
+    return before < 0 || this.#text[before] === "\n";
+  }
+
+  #refusePasted(): never {
+    return this.#refuse("this cannot be read as YAML: this line has a no-break space for a space.", RETYPE_IT);
   }
 
   #refuseTag(node: Exclude<Node, AliasEvent>): never {

@@ -101,6 +101,7 @@ describe("the lock file", () => {
     [text.replace('  "servers"', '<<<<<<< HEAD\n  "servers"'), /^f:3: .*merge conflict/],
     [text.replace('"2026-07-28"', "7"), /protocolVersion must be a string/],
     [text.slice(0, 200), /not valid JSON/],
+    [text.replace('"lockVersion": 1', '"lockVersion": NaN'), /^f:2:18: .*not valid JSON: invalid symbol\.$/m],
   ] as const)("refuses damage (%#)", ([damaged, message]) => expect(() => parseLock(damaged, "f")).toThrow(message));
 });
 
