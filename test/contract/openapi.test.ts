@@ -71,6 +71,24 @@ test("a comma is sent where it separates nothing", () => {
 });
 
 const parameter = (name: string, place: string, more = {}) => ({ name, in: place, schema: text, ...more });
+
+test.for([
+  ["true", "false"],
+  ["yes", "No"],
+])("%s and %s are truth values", ([yes, no]) => {
+  const written = (on: unknown, off: unknown) =>
+    routeOf("/x", {
+      deprecated: on,
+      parameters: [parameter("q", "query", { required: on, explode: off, allowReserved: on })],
+      requestBody: { required: on, ...json({ properties: { id: { readOnly: on }, note: { ...text, nullable: on } } }) },
+    });
+  expect(written(yes, no)).toEqual(written(true, false));
+});
+
+test("a parameter in no known place is named", () => {
+  expect(() => routeOf("/x", { parameters: [parameter("q", "Query")] })).toThrow('the parameter q is "Query"');
+});
+
 const guarded = routeOf("/orders/{id}/{a}{b}", {
   parameters: [
     parameter("q", "query", { allowReserved: true }),

@@ -2,14 +2,22 @@ import { isObject, type JsonObject } from "../../json/value.ts";
 import { listedErrors } from "../named-errors.ts";
 import { omit } from "../reshape.ts";
 import type { ToolDefinition } from "../tool.ts";
-import { serverUrl, textOf, TOOL_EXTENSION, Unsupported, type Description, type Operation } from "./description.ts";
+import {
+  flagOf,
+  serverUrl,
+  textOf,
+  TOOL_EXTENSION,
+  Unsupported,
+  type Description,
+  type Operation,
+} from "./description.ts";
 import { inputSchemaOf, inputsOf } from "./inputs.ts";
 import { outputsOf } from "./outputs.ts";
 import { OPERATION_KEY, withOperation, type Route } from "./route.ts";
 import { Schemas } from "./schemas.ts";
 
 /** Makes the tool for an operation, or throws `Unsupported`. */
-export type Derive = (operation: Operation, name: string) => Route;
+type Derive = (operation: Operation, name: string) => Route;
 
 /** `supplied` holds the headers and `?query` names that the config sets, in lower case. They become no arguments. */
 export function deriver(description: Description, supplied: ReadonlySet<string>): Derive {
@@ -48,7 +56,7 @@ function wordsFor({ method, path, fields }: Operation): JsonObject {
   const summary = textOf(fields.summary)?.trim();
   const details = textOf(fields.description)?.trim();
   const parts = [
-    fields.deprecated === true && "Deprecated.",
+    flagOf(fields.deprecated) === true && "Deprecated.",
     summary && !details?.startsWith(summary) && summary,
     details,
   ];

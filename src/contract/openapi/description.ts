@@ -118,3 +118,10 @@ export function isJsonType(mediaType: string): boolean {
 export function textOf(value: Json | undefined): string | undefined {
   return typeof value === "string" && value.trim() !== "" ? value : undefined;
 }
+
+/** Authors also write `"true"`, and `yes` as YAML 1.1 allowed. To take those for unset would change a request. */
+export function flagOf(value: Json | undefined): boolean | undefined {
+  if (typeof value !== "string") return typeof value === "boolean" ? value : undefined;
+  if (/^(true|yes|on)$/i.test(value)) return true;
+  return /^(false|no|off)$/i.test(value) ? false : undefined;
+}

@@ -1,7 +1,8 @@
 // An operation's parameters and body, as the arguments of a tool.
 import { isObject, member, type JsonObject } from "../../json/value.ts";
+import { stringify } from "../../json/write.ts";
 import { omit, propertiesOf, requiredOf, listOf, typesOf } from "../reshape.ts";
-import { follow, isJsonType, KEY_EXTENSION, textOf, Unsupported, type Operation } from "./description.ts";
+import { flagOf, follow, isJsonType, KEY_EXTENSION, textOf, Unsupported, type Operation } from "./description.ts";
 import type { Body, Parameter, Style } from "./route.ts";
 import type { Schemas } from "./schemas.ts";
 
@@ -29,7 +30,7 @@ const BODY_KINDS: readonly (readonly [Body["kind"], (mediaType: string) => boole
 /** What says nothing about an object's keys, and so may be left behind when its properties become arguments. */
 const FLAT_KEYWORDS = ["type", "properties", "required", "title", "description", "examples", "default", "deprecated"];
 
-export interface Inputs {
+interface Inputs {
   readonly parameters: readonly Parameter[];
   readonly body?: Body;
   readonly requiredKeyHeader?: string;
@@ -60,21 +61,25 @@ export function inputsOf(
     if (parameter.in === "query" && supplied.has(`?${textOf(parameter.name)?.toLowerCase()}`)) continue;
     const isKey = KEY_HEADER.test(header) || (header !== "" && parameter[KEY_EXTENSION] === true);
     if (!isKey) parameters.push(parameterOf(parameter, schemas, taken));
-    else if (parameter.required === true) requiredKeyHeader = header;
+    else if (flagOf(parameter.required)) requiredKeyHeader = header;
   }
   return { parameters, body: bodyOf(follow(root, operation.fields.requestBody), schemas, taken), requiredKeyHeader };
 }
 
 export function styleOf(name: string, written: JsonObject, usual: string): Style {
   const style = textOf(written.style) ?? usual;
-  const explode = typeof written.explode === "boolean" ? written.explode : style === "form";
-  return { name, style, explode, allowReserved: written.allowReserved === true };
+  const explode = flagOf(written.explode) ?? style === "form";
+  return { name, style, explode, allowReserved: flagOf(written.allowReserved) === true };
 }
 
 function parameterOf(written: JsonObject, schemas: Schemas, taken: Set<string>): Parameter {
   const name = textOf(written.name);
   const place = (["path", "query", "header", "cookie"] as const).find((known) => known === written.in);
-  if (!name || !place) throw new Unsupported("a parameter has no name, or is not in the path, query, header or cookie");
+  if (!name) throw new Unsupported("a parameter has no name");
+  if (!place) {
+    const given = stringify(written.in ?? null);
+    throw new Unsupported(`\`in\` of the parameter ${name} is ${given}, and must be path, query, header or cookie`);
+  }
   if ((place === "header" || place === "cookie") && !HEADER_NAME.test(name)) {
     throw new Unsupported(`"${name}" cannot be the name of a ${place}`);
   }
@@ -89,7 +94,7 @@ function parameterOf(written: JsonObject, schemas: Schemas, taken: Set<string>):
     ...(mediaType && isJsonType(mediaType) && { style: "json" }),
     in: place,
     argument: claim(name.replace(/[^\w.-]+/g, "_").replace(/(?<=.)_$/, ""), place, taken),
-    required: place === "path" || written.required === true,
+    required: place === "path" || flagOf(written.required) === true,
     schema: omit({ ...schema, description: textOf(written.description) ?? schema.description }),
   };
 }
@@ -111,7 +116,7 @@ function bodyOf(written: JsonObject, schemas: Schemas, taken: Set<string>): Body
   const declared = schemas.open(schemas.convert(member(content[type], "schema")));
   const schema =
     kind === "text" && declared.type !== "string" ? { type: "string", description: `The body, as ${type}.` } : declared;
-  const required = written.required === true;
+  const required = flagOf(written.required) === true;
   const encoding = member(content[type], "encoding");
   const isFile = (field: JsonObject): boolean =>
     field.format === "binary" || "contentMediaType" in field || (isObject(field.items) && isFile(field.items));

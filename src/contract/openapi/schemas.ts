@@ -3,7 +3,7 @@ import { resolvePointer } from "../../schema/pointer.ts";
 import { mapSubschemas } from "../../schema/subschemas.ts";
 import { listOf, mergeAllOf, omit, propertiesOf, requiredOf } from "../reshape.ts";
 import { standalone } from "../standalone.ts";
-import { follow, target, type Description } from "./description.ts";
+import { flagOf, follow, target, type Description } from "./description.ts";
 
 /** An output schema that draws in more shared definitions is left out: in some APIs each one reaches all the rest. */
 export const MAX_OUTPUT_DEFINITIONS = 100;
@@ -39,7 +39,7 @@ export class Schemas {
     const schema = mapSubschemas(withBounds(withOverlap(own, this.#side)), (inner) => this.convert(inner));
     const plain = omit(schema, ...Object.keys(schema).filter((key) => FOREIGN.test(key)));
     const tidy = isArray(plain.required) && plain.required.length > 0 ? plain : omit(plain, "required");
-    return nullable === true ? orNull(tidy) : tidy;
+    return flagOf(nullable) ? orNull(tidy) : tidy;
   }
 
   /** A converted schema with its own keywords in view: what it refers to, and its `allOf`, taken in where they can be. */
@@ -79,7 +79,9 @@ export class Schemas {
     const flag = this.#side === "request" ? "readOnly" : "writeOnly";
     const isHidden = (property: Json | undefined): boolean => {
       const ref = member(property, "$ref");
-      return (member(property, flag) ?? (typeof ref === "string" && member(resolvePointer(root, ref), flag))) === true;
+      return (
+        flagOf(member(property, flag) ?? (typeof ref === "string" && member(resolvePointer(root, ref), flag))) === true
+      );
     };
     const listed = [schema, ...listOf(schema.allOf).map((part) => follow(root, part))].map(propertiesOf);
     const hidden = listed.flatMap((properties) => Object.keys(properties).filter((name) => isHidden(properties[name])));
