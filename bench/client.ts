@@ -33,7 +33,7 @@ interface Wire {
   close(): Promise<void>;
 }
 
-export interface Request {
+interface Request {
   readonly method: string;
   readonly name?: string;
   /** Further members of `params`, as JSON text, so that a large payload is written only once. */

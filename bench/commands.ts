@@ -7,6 +7,7 @@ import { CLI, runNode, stop, type Rig } from "./rig.ts";
 import { percentile, type Options, type Rows, type Scenario } from "./scenario.ts";
 import { readTool } from "./servers/tools.ts";
 import { makeProject, upstreamArgs } from "./targets.ts";
+import { wallTime } from "./time.ts";
 import { WORK } from "./work.ts";
 
 const TOOLS = 400;
@@ -15,14 +16,8 @@ const EMPTY = "empty Node";
 /** Gives its time in milliseconds. */
 type Timed = () => Promise<number>;
 
-async function time(action: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await action();
-  return performance.now() - start;
-}
-
 async function takeTurns(timed: Readonly<Record<string, Timed>>, { seconds }: Options): Promise<Rows> {
-  const runs = Object.entries({ [EMPTY]: () => time(() => runNode(["-e", ""])), ...timed }).map(([label, run]) => {
+  const runs = Object.entries({ [EMPTY]: () => wallTime(() => runNode(["-e", ""])), ...timed }).map(([label, run]) => {
     return { label, run, times: [] as number[] };
   });
   // The first round fills the caches, and is not counted.
@@ -54,7 +49,7 @@ export const startup: Scenario = {
   ],
   async run(rig, options) {
     const timed = {
-      "--help": () => time(() => runNode([CLI, "--help"])),
+      "--help": () => wallTime(() => runNode([CLI, "--help"])),
       "serve, 3 tools": await firstList(rig, 3),
       [`serve, ${TOOLS} tools`]: await firstList(rig, TOOLS),
     };
@@ -104,9 +99,9 @@ export const commands: Scenario = {
     const { folder } = await makeProject(rig, setup);
     for (const [name, content] of Object.entries(FILES)) writeFileSync(join(folder, name), JSON.stringify(content));
     const init = [CLI, "init", "--trust-hints", "--", process.execPath, ...upstreamArgs(rig, setup)];
-    const timed: Record<string, Timed> = { init: () => time(() => runNode(init, rig.folder())) };
+    const timed: Record<string, Timed> = { init: () => wallTime(() => runNode(init, rig.folder())) };
     for (const line of COMMANDS) {
-      timed[line.replace(ARGUMENTS, "…")] = () => time(() => runNode([CLI, ...line.split(" ")], folder));
+      timed[line.replace(ARGUMENTS, "…")] = () => wallTime(() => runNode([CLI, ...line.split(" ")], folder));
     }
     return takeTurns(timed, options);
   },

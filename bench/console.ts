@@ -16,6 +16,8 @@ import type { Ledger } from "../src/ledger/ledger.ts";
 import { LOCAL_CALLER } from "../src/policy/caller.ts";
 import { silentLog } from "../src/text/log.ts";
 import { runSql, startPostgres } from "../test/support/postgres.ts";
+import { percentile } from "./scenario.ts";
+import { wallTime } from "./time.ts";
 
 const GOAL_MS = 200;
 const RUNS = 9;
@@ -94,12 +96,6 @@ async function fill(ledger: Ledger): Promise<void> {
   }
 }
 
-async function timed(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return Math.round(performance.now() - start);
-}
-
 async function measure(ledger: Ledger, url: string): Promise<void> {
   const body = JSON.stringify({ code: (await createLink(ledger, url)).split("=")[1] });
   const opened = await fetch(`${url}/admin/v1/sign-in/link`, {
@@ -118,17 +114,17 @@ async function measure(ledger: Ledger, url: string): Promise<void> {
   const rows: Record<string, object> = {};
   for (const [name, path] of Object.entries(REQUESTS)) {
     const times: number[] = [];
-    while (times.length < RUNS) times.push(await timed(() => get(path)));
-    const median = times.toSorted((a, b) => a - b)[RUNS >> 1] ?? 0;
+    while (times.length < RUNS) times.push(Math.round(await wallTime(() => get(path))));
+    const median = percentile(times, 0.5);
     rows[name] = { "first ms": times[0], "median ms": median, "worst ms": Math.max(...times) };
     if (median > GOAL_MS) process.exitCode = 1;
   }
   console.table(rows);
-  const whole = await timed(async () => {
+  const whole = await wallTime(async () => {
     let page = await get("/activity?text=nowhere");
     while (page.next) page = await get(`/activity?text=nowhere&before=${page.next}`);
   });
-  console.log(`Searching every record for text: ${whole} ms`);
+  console.log(`Searching every record for text: ${Math.round(whole)} ms`);
 }
 
 const folder = mkdtempSync(join(tmpdir(), "pinlatch-bench-"));
@@ -147,10 +143,12 @@ try {
   const runtime = await openRuntime({ file, log: silentLog });
   await fill(runtime.ledger);
   if (url) await runSql(url, "ANALYZE");
-  const folding = await timed(async () => {
+  const folding = await wallTime(async () => {
     while (await runtime.ledger.run("foldActivity", undefined));
   });
-  console.log(`Counting ${records} records for the charts, as a gateway does in the background: ${folding} ms`);
+  console.log(
+    `Counting ${records} records for the charts, as a gateway does in the background: ${Math.round(folding)} ms`,
+  );
   const server = await serveStandalone(createHandler(runtime), 0);
   await measure(runtime.ledger, server.url).finally(() => server.close());
   await runtime.close();

@@ -1,7 +1,7 @@
 import { table } from "../src/cli/terminal.ts";
 import type { Figure, Goal, Rows, Scenario } from "./scenario.ts";
 
-export interface Verdict extends Goal {
+interface Verdict extends Goal {
   readonly measured?: number;
   readonly verdict: "met" | "MISSED" | "not measured";
 }

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import type { Result, Session } from "./client.ts";
 import { readTool } from "./servers/tools.ts";
 
-export type Shape = "text" | "prose" | "rows";
+type Shape = "text" | "prose" | "rows";
 
 /** One call, by the holder of `token`. `turn` counts the calls, and picks the tool. */
 export type Work = (session: Session, turn: number, token?: string) => Promise<void>;

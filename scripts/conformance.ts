@@ -3,6 +3,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parse } from "yaml";
+import { LEGACY, MODERN } from "../src/mcp/revisions.ts";
 import "./build.ts";
 import { TOOLS } from "./conformance/tools.ts";
 import { npmPeers } from "./interop/peers.ts";
@@ -55,5 +56,5 @@ async function score({ url, folder }: Served, revision: string): Promise<boolean
 }
 
 await withGateway(config, async (served) => {
-  for (const revision of ["2026-07-28", "2025-11-25"]) if (!(await score(served, revision))) process.exitCode = 1;
+  for (const revision of [MODERN, LEGACY[0]]) if (!(await score(served, revision))) process.exitCode = 1;
 });

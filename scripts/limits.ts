@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { build, hasEnded, Rig } from "../bench/rig.ts";
 import { print } from "../src/cli/terminal.ts";
 import { messageOf } from "../src/text/problem.ts";
-import { callText, CAP_MIB, startGateway, type Gateway } from "./limits/gateway.ts";
+import { CALLERS, callText, CAP_MIB, startGateway, type Gateway } from "./limits/gateway.ts";
 import { TRIALS, type Trial } from "./limits/trials.ts";
 
 const PATIENCE_MS = 120_000;
@@ -23,7 +23,7 @@ async function judge(trial: Trial, gateway: Gateway): Promise<string> {
   if (kinds.join() !== trial.expected.join()) throw new Error(`heard ${heard}, and not ${trial.expected.join(", ")}`);
   gateway.hangUp();
   // It must serve the next caller, once it has seen the connections end.
-  while ((await gateway.post(callText("get", "{}"), 69).catch(() => undefined))?.word !== "200") {
+  while ((await gateway.post(callText("get", "{}"), CALLERS - 1).catch(() => undefined))?.word !== "200") {
     if (hasEnded(gateway.child)) throw new Error("the gateway has ended");
     await sleep(200, undefined, { ref: false });
   }

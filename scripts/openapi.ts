@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ToolSchema } from "@modelcontextprotocol/sdk/types.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
+import { startCpuClock } from "../bench/time.ts";
 import { describeApi } from "../src/contract/openapi/api.ts";
 import { PORTABLE_NAME } from "../src/contract/portable-name.ts";
 import type { ToolDefinition } from "../src/contract/tool.ts";
@@ -42,13 +43,13 @@ function faultOf(tool: ToolDefinition): string | undefined {
 }
 
 function checkFile(file: string): void {
-  const before = process.cpuUsage();
+  const clock = startCpuClock();
   const { menu, skipped } = describeApi(readYamlFile(file), {});
-  const { user, system } = process.cpuUsage(before);
+  const cpuMs = Math.round(clock());
   const faults = menu.tools.flatMap((tool) => [faultOf(tool) ?? []].flat().map((fault) => `${tool.name}: ${fault}`));
   const counts = `${menu.tools.length - faults.length} of ${menu.tools.length} tools valid, ${skipped.length} skipped`;
   console.log(
-    `${faults.length > 0 ? "MISS" : "ok  "}  ${file.replace(/.*package\//, "")}: ${counts}, ${Math.round((user + system) / 1000)} ms of CPU`,
+    `${faults.length > 0 ? "MISS" : "ok  "}  ${file.replace(/.*package\//, "")}: ${counts}, ${cpuMs} ms of CPU`,
   );
   for (const line of [...faults, ...skipped.map(({ id, reason }) => `skipped ${id}: ${reason}`)].slice(0, 5))
     console.log(`        ${visible(line)}`);

@@ -2,6 +2,7 @@
 // usage: tsx scripts/selection.ts DATA_FOLDER [EMBEDDING_MODEL]
 import { hash } from "node:crypto";
 import { join } from "node:path";
+import { startCpuClock } from "../bench/time.ts";
 import { readMenu } from "../src/contract/menu-file.ts";
 import { evaluate } from "../src/evals/evaluate.ts";
 import { percent, type CaseResult } from "../src/evals/run.ts";
@@ -26,10 +27,9 @@ const [data, embeddings] = process.argv.slice(2);
 if (data === undefined) throw new Error("Name the folder that holds selection/azure-suite.json.");
 const file = (name: string): string => join(data, "selection", `${name}.json`);
 
-const start = process.cpuUsage();
+const clock = startCpuClock();
 const azure = await evaluate({ suite: file("azure-suite"), menu: readMenu(file("azure-menu")), embeddings });
-const { user, system } = process.cpuUsage(start);
-const seconds = (user + system) / 1e6;
+const seconds = clock() / 1000;
 
 const rate = report("Azure", azure.cases);
 report("  development half", azure.cases.filter(isDevelopment));

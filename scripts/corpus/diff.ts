@@ -2,6 +2,7 @@
 import { Ajv } from "ajv";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { fullFormats } from "ajv-formats/dist/formats.js";
+import { startCpuClock } from "../../bench/time.ts";
 import type { Change } from "../../src/contract/diff/change.ts";
 import { diffMenus } from "../../src/contract/diff/diff.ts";
 import { RULE_GROUPS } from "../../src/contract/diff/rules.ts";
@@ -76,11 +77,10 @@ function upgradesOf(folder: string): Upgrade[] {
   return files.flatMap(({ server, version, file }, index) => {
     const previous = files[index - 1];
     if (previous?.server !== server) return [];
-    const start = process.cpuUsage();
+    const clock = startCpuClock();
     const [before, after] = [readMenu(previous.file), readMenu(file)];
     const changes = diffMenus(before, after);
-    const { user, system } = process.cpuUsage(start);
-    return [{ server, from: previous.version, to: version, before, after, changes, seconds: (user + system) / 1e6 }];
+    return [{ server, from: previous.version, to: version, before, after, changes, seconds: clock() / 1000 }];
   });
 }
 
@@ -94,16 +94,11 @@ function witnesses(upgrades: readonly Upgrade[]): Figure {
     return ajv.validate(approximate(schema) as object, approximate(value));
   };
   const verdicts = upgrades.flatMap(({ server, to, before, after, changes }) =>
-    changes.flatMap(({ tool, witness, path }) =>
-      witness === undefined
-        ? []
-        : [
-            {
-              name: `${server} ${to} ${tool} ${path}`,
-              holds: takes(before, tool, witness) && !takes(after, tool, witness),
-            },
-          ],
-    ),
+    changes.flatMap(({ tool, witness, path }) => {
+      if (witness === undefined) return [];
+      const holds = takes(before, tool, witness) && !takes(after, tool, witness);
+      return { name: `${server} ${to} ${tool} ${path}`, holds };
+    }),
   );
   return allOf(
     "witnesses that Ajv confirms",

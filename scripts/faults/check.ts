@@ -9,7 +9,7 @@ import { REVIEWER } from "./reviewer.ts";
 
 const ALL = 1e9;
 
-export interface Violation {
+interface Violation {
   readonly check: keyof typeof CHECKS | "audit chain broken" | "node crashed";
   readonly detail: string;
 }

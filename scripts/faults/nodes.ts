@@ -3,7 +3,7 @@ import { hasEnded, listening, type Child, type Rig } from "../../bench/rig.ts";
 import { freePort } from "../../test/support/postgres.ts";
 
 /** Around the send, and around each commit by the name of its procedure. The kills take them in turn. */
-export const KILL_POINTS = [
+const KILL_POINTS = [
   ...["send", "claim", "finishWrite", "requestApproval"].flatMap((step) =>
     ["after", "during", "before"].map((when) => `${when} ${step}`),
   ),

@@ -7,8 +7,8 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import { CLI } from "../../bench/rig.ts";
 
-export const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 export const run = promisify(execFile);
 
 /** The arguments with which Node runs one of our TypeScript files from any folder. */
@@ -24,14 +24,11 @@ export interface Served {
 }
 
 /** Locks and serves the config while `work` runs. */
-export async function withGateway<T>(
-  config: (folder: string) => object,
-  work: (served: Served) => Promise<T>,
-): Promise<T> {
+export async function withGateway<T>(config: () => object, work: (served: Served) => Promise<T>): Promise<T> {
   const folder = mkdtempSync(join(tmpdir(), "pinlatch-"));
   const file = join(folder, "pinlatch.yaml");
   try {
-    writeFileSync(file, JSON.stringify({ version: 1, ...config(folder) }, null, 2));
+    writeFileSync(file, JSON.stringify({ version: 1, ...config() }, null, 2));
     await run(process.execPath, [CLI, "lock", "--yes", "-c", file]);
     const env = { ...process.env, PINLATCH_LOG: "info" };
     const child = spawn(process.execPath, [CLI, "serve", "--http", "0", "-c", file], { env, stdio: "pipe" });

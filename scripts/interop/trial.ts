@@ -1,12 +1,13 @@
 // What every pair of client and server must pass: a read, a refusal, and a write that waits and then happens once.
 import assert from "node:assert/strict";
+import { CLI } from "../../bench/rig.ts";
 import type { Refusal } from "../../src/gate/refusal.ts";
 import type { Arguments, Caller } from "./clients.ts";
-import { CLI, run, type Served } from "./project.ts";
+import { run, type Served } from "./project.ts";
 
 type Call = readonly [tool: string, args: Arguments];
 
-export interface Trial {
+interface Trial {
   readonly read: Call;
   readonly reads: RegExp;
   readonly bad: Call;

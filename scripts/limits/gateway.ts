@@ -12,7 +12,7 @@ import { freePort } from "../../test/support/postgres.ts";
 
 /** The kernel ends a process that takes more. V8's heap gets half, as it does in a container of this size. */
 export const CAP_MIB = 2048;
-const CALLERS = 70;
+export const CALLERS = 70;
 
 export interface Setup {
   /** The server also offers a tool whose schema is past the limit. */

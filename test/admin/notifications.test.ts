@@ -1,10 +1,9 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { Webhook } from "standardwebhooks";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { useEngines } from "../support/engines.ts";
 import { lockProject, refusalOf, serveHttp, serveStdio, startGateway } from "../support/gateway.ts";
+import { listenForTest } from "../support/listen.ts";
 import { ledgerOf, startShop } from "./rig.ts";
 
 const engines = useEngines();
@@ -20,9 +19,7 @@ async function startReceiver(status = 200) {
       if (status) response.writeHead(status, { location: "/elsewhere" }).end("ok");
     });
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/hook`;
+  const url = `${await listenForTest(server)}/hook`;
   const receiver = { url, status, received: [] as { status: number; headers: Record<string, string>; body: string }[] };
   return receiver;
 }

@@ -1,24 +1,10 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
-import { exportJWK, generateKeyPair } from "jose";
-import { onTestFinished, vi } from "vitest";
+import { openProvider } from "../support/oidc-provider.ts";
 
 /** A real OpenID provider with a login page of its own. `people` has each one's roles. */
 export async function startProvider(people: Record<string, string[]>, redirectUri: string, more: object = {}) {
-  // It warns of each development default, and of Node 20.
-  for (const level of ["warn", "info"] as const) vi.spyOn(console, level).mockImplementation(() => {});
-  // @ts-expect-error It ships no types.
-  const { default: Provider } = await import("oidc-provider");
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const client = { client_id: "console", client_secret: "a secret: with odd+characters" };
-  const provider = new Provider(url, {
+  const { url, server, provider } = await openProvider({
     clients: [{ ...client, redirect_uris: [redirectUri] }],
-    jwks: { keys: [await exportJWK((await generateKeyPair("RS256", { extractable: true })).privateKey)] },
-    cookies: { keys: ["for this test"] },
     claims: { openid: ["sub", "roles"], profile: ["name"] },
     pkce: { required: () => true },
     findAccount: (_: unknown, sub: string) => ({ accountId: sub, claims: () => ({ sub, roles: people[sub] }) }),

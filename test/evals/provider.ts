@@ -1,11 +1,10 @@
 // A scripted model on loopback. It speaks each vendor's wire format, chosen by the path that is called.
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
+import { listenForTest } from "../support/listen.ts";
 
 /** Arguments are JSON text, so that a script can send long numbers and broken JSON. */
-export type ScriptedCall = [name: string, args: string];
+type ScriptedCall = [name: string, args: string];
 
 export interface Turn {
   calls?: ScriptedCall[];
@@ -15,7 +14,7 @@ export interface Turn {
   headers?: Record<string, string>;
 }
 
-export interface Seen {
+interface Seen {
   path: string;
   headers: Record<string, any>;
   raw: string;
@@ -95,9 +94,7 @@ export async function startProvider(script: (seen: Seen, repeat: number) => Turn
     response.end(turn.status ? json({ error: { message: turn.text ?? "no", type: "error" } }) : format(turn));
   }
   const server = createServer((request, response) => void answer(request, response));
-  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-  onTestFinished(() => void server.close().closeAllConnections());
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, requests };
+  return { url: await listenForTest(server), requests };
 }
 
 export const call = (name: string, args: object = { id: "7" }): Turn => ({ calls: [[name, json(args)]] });

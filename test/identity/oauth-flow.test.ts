@@ -1,28 +1,14 @@
 // The official client finds a real authorization server through the gateway, and signs a person in.
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { Client, StreamableHTTPClientTransport, UnauthorizedError } from "@modelcontextprotocol/client";
 import type { OAuthClientProvider } from "@modelcontextprotocol/client";
-import { exportJWK, generateKeyPair } from "jose";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { startGateway } from "../support/gateway.ts";
 import { startMockServer } from "../support/mock-server.ts";
+import { openProvider } from "../support/oidc-provider.ts";
 
 async function startProvider() {
-  // It warns of each development default, and of Node 20.
-  for (const level of ["warn", "info"] as const) vi.spyOn(console, level).mockImplementation(() => {});
-  // @ts-expect-error It ships no types.
-  const { default: Provider } = await import("oidc-provider");
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  const { privateKey } = await generateKeyPair("RS256", { extractable: true });
   const resources: string[] = [];
-  const provider = new Provider(url, {
-    jwks: { keys: [await exportJWK(privateKey)] },
-    cookies: { keys: ["for this test"] },
+  const { url, server, provider } = await openProvider({
     scopes: ["openid", "offline_access", "shop.read"],
     features: {
       registration: { enabled: true },

@@ -1,9 +1,7 @@
 // A stand-in for the Responses API, on loopback.
-import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
+import { listenForTest } from "../support/listen.ts";
 
 export const says = (words: string) => ({
   type: "message",
@@ -13,7 +11,7 @@ export const says = (words: string) => ({
   content: [{ type: "output_text", text: words, annotations: [] }],
 });
 
-export const functionCall = (name: string, args: string) => ({
+const functionCall = (name: string, args: string) => ({
   type: "function_call",
   id: "fc_1",
   call_id: "call_1",
@@ -51,7 +49,5 @@ export async function startModel(respond: (request: any) => object[] | Promise<o
     response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify({ ...reply, output }));
   }
   const server = createServer((request, response) => void serve(request, response));
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
-  return { baseURL: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`, requests };
+  return { baseURL: `${await listenForTest(server)}/v1`, requests };
 }

@@ -1,13 +1,12 @@
 // The real SDK and its OTLP exporter, against a collector on loopback.
-import { once } from "node:events";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { over } from "../gateway/setup.ts";
 import { folder, ROOT } from "../support/cli.ts";
 import { lockProject, serveHttp, serveStdio } from "../support/gateway.ts";
+import { listenForTest } from "../support/listen.ts";
 import { startMockServer } from "../support/mock-server.ts";
 
 const [TRACE, PARENT] = ["5b8aa5a2d2c872e8321cf37308d69df2", "051581bf3cb55c13"];
@@ -24,10 +23,8 @@ async function setUp() {
       response.end("{}");
     });
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
   const env = {
-    OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    OTEL_EXPORTER_OTLP_ENDPOINT: await listenForTest(server),
     OTEL_EXPORTER_OTLP_PROTOCOL: "http/json",
   };
   const mock = await startMockServer({ tools: ["look", "pay"] });

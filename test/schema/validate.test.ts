@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
+import { startCpuClock } from "../../bench/time.ts";
 import { parseJson } from "../../src/json/json-text.ts";
 import { MAX_PROBLEMS } from "../../src/schema/explain.ts";
 import { linearMatcher } from "../../src/schema/pattern-linear.ts";
@@ -17,13 +18,6 @@ function messages(schema: any, value: any, options: SchemaOptions = { formats: "
   return compiled.validate(value).map(({ message }) => message);
 }
 const takes = (schema: any, value: any, options?: SchemaOptions) => messages(schema, value, options).length === 0;
-
-function cpuMs(work: () => void) {
-  const start = process.cpuUsage();
-  work();
-  const { user, system } = process.cpuUsage(start);
-  return (user + system) / 1000;
-}
 
 test.for([
   ['{"maximum":9007199254740992}', "9007199254740992", "9007199254740993"],
@@ -274,8 +268,9 @@ describe("nothing stalls the process", () => {
       "next",
     ],
   ] as const)("%s", { timeout: 60_000 }, ([, schema, value, refusal]) => {
-    const spent = cpuMs(() => expect(messages(schema, value)[0]).toEqual(refusal && expect.stringContaining(refusal)));
-    expect(spent).toBeLessThan(2000);
+    const cpuMs = startCpuClock();
+    expect(messages(schema, value)[0]).toEqual(refusal && expect.stringContaining(refusal));
+    expect(cpuMs()).toBeLessThan(2000);
   });
 });
 

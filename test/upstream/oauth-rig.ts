@@ -1,9 +1,8 @@
-import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
 import { exportJWK, generateKeyPair } from "jose";
 import Provider, { errors } from "oidc-provider";
-import { onTestFinished, vi } from "vitest";
+import { vi } from "vitest";
+import { listenForTest } from "../support/listen.ts";
 import { startMockServer, type MockOptions } from "../support/mock-server.ts";
 
 export const EXCHANGE = "urn:ietf:params:oauth:grant-type:token-exchange";
@@ -14,9 +13,7 @@ const signingKey = await exportJWK((await generateKeyPair("RS256", { extractable
 /** A real OpenID provider, and an MCP server that takes its tokens. Its tool `whoami` names the token's owner. */
 export async function startProtectedServer(mockOptions: MockOptions = {}) {
   const http = createServer();
-  await once(http.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void http.close().closeAllConnections());
-  const issuer = `http://127.0.0.1:${(http.address() as AddressInfo).port}`;
+  const issuer = await listenForTest(http);
   /** The parameters of each successful token request. */
   const grants: Record<string, string>[] = [];
   /** The owner of each token that the server takes. Clear it to revoke them. */

@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from "node:http";
 import { join } from "node:path";
@@ -13,6 +12,7 @@ import { HttpClient } from "../../src/upstream/http/client.ts";
 import { openApiSource } from "../../src/upstream/openapi/source.ts";
 import { caller, lockOf } from "../policy/support.ts";
 import { folder, pinlatch, ROOT } from "../support/cli.ts";
+import { listenForTest } from "../support/listen.ts";
 
 const CONTRACT = join(ROOT, "examples/invoices/contract.yaml");
 
@@ -23,13 +23,8 @@ async function startApi(answer: (response: ServerResponse, url: string, count: n
       received.push({ method: request.method, url: request.url, headers: request.headers, body });
       answer(response, request.url!, received.length);
     });
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => {
-    server.closeAllConnections();
-    server.close();
   });
-  return { url: `http://127.0.0.1:${(server.address() as any).port}/v1`, received };
+  return { url: `${await listenForTest(server)}/v1`, received };
 }
 
 const reply =

@@ -1,11 +1,10 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, fromJsonSchema, McpServer } from "@modelcontextprotocol/server";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { ROOT } from "../support/cli.ts";
+import { listenForTest } from "../support/listen.ts";
 import { CLOSED, collector, connect, from, http, SOON, stdio, textOf, valueOf } from "./rig.ts";
 
 const EVERYTHING = join(ROOT, "node_modules/@modelcontextprotocol/server-everything/dist/index.js");
@@ -49,10 +48,9 @@ test("a server on the 2.x SDK takes our mirrored headers, and its changes are he
   });
   const serve = toNodeHandler(handler);
   const server = createServer((request, response) => void serve(request, response));
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
+  const origin = await listenForTest(server);
 
-  const { lock, call, status } = connect(http(`http://127.0.0.1:${(server.address() as AddressInfo).port}/mcp`));
+  const { lock, call, status } = connect(http(`${origin}/mcp`));
   expect(await lock()).toMatchObject({ name: "sdk", protocolVersion: "2026-07-28" });
   expect(textOf(await call("find", { region: " Zürich" }))).toBe(" Zürich");
   description = "Finds, and more.";

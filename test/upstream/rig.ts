@@ -16,7 +16,7 @@ export const WAYS = [
   { era: "legacy", via: "stdio" },
   { era: "legacy", via: "sse" },
 ] as const;
-export type Way = { era?: "modern" | "legacy"; via?: "http" | "stdio" | "sse" };
+type Way = { era?: "modern" | "legacy"; via?: "http" | "stdio" | "sse" };
 
 export const CLOSED = { resources: false, prompts: false, sampling: false, roots: false };
 export const SOON = { timeout: 20_000, interval: 10 };

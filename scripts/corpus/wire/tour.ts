@@ -1,10 +1,10 @@
 // A client that asks for a bit of everything, good and bad, and keeps each message that it gets.
 import { createParser } from "eventsource-parser";
-import type { JsonObject } from "../../src/json/value.ts";
-import { mirroredName } from "../../src/mcp/headers.ts";
-import { LEGACY, META, MODERN, type Era } from "../../src/mcp/revisions.ts";
-import { PROMPTS } from "./content.ts";
-import { TOOLS } from "./tools.ts";
+import type { JsonObject } from "../../../src/json/value.ts";
+import { mirroredName } from "../../../src/mcp/headers.ts";
+import { LEGACY, META, MODERN, type Era } from "../../../src/mcp/revisions.ts";
+import { PROMPTS } from "../../conformance/content.ts";
+import { TOOLS } from "../../conformance/tools.ts";
 
 export interface Wire {
   readonly id?: string | number;
