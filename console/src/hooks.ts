@@ -94,7 +94,7 @@ export function usePaged<Item>(path: string, key: string, filter: Readonly<Recor
   return { data, error, busy, more: next === null ? undefined : more, refresh: () => setState({ url, wanted: PAGE }) };
 }
 
-export interface Action {
+interface Action {
   readonly busy: boolean;
   readonly error?: string;
   /** Does nothing while the last one is under way. Afterwards, all that is shown is loaded anew. */

@@ -5,7 +5,7 @@ import type { Line } from "./erp.ts";
 const PRICE_TOLERANCE = { percent: 2, cents: 5000 };
 const TAX_PERCENT: Readonly<Record<string, number>> = { V0: 0, V7: 7, V19: 19 };
 
-export interface Difference {
+interface Difference {
   readonly line: number;
   readonly type: "price" | "quantity" | "tax_code";
   /** Positive where too much was billed. */

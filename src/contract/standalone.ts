@@ -12,7 +12,7 @@ const NOTES = new Set(["title", "description", "default", "examples", "deprecate
 const NEIGHBOURLY = /properties$|items$|contains$|^(if|then|else)$/i;
 
 /** What a `$ref` stands for, or nothing if it should stay as it is. */
-export type Resolve = (ref: string) => Json | undefined;
+type Resolve = (ref: string) => Json | undefined;
 
 /**
  * What becomes of a definition's note, such as its description, where the reference to it has another. An author who

@@ -11,7 +11,7 @@ export interface ToolDefinition extends JsonObject {
   readonly _meta?: JsonObject;
 }
 
-export type Effect = "read" | "write";
+type Effect = "read" | "write";
 
 /** Whether a write may be sent again, and how its backend tells a resend from a new write. */
 export type Replay =

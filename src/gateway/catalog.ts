@@ -56,7 +56,7 @@ export function contractOf(runtime: Runtime, { server, name }: Deployment): Serv
   return runtime.policy().lock.get(server)?.get(name);
 }
 
-export interface Offer {
+interface Offer {
   readonly capabilities: JsonObject & { readonly extensions?: JsonObject };
   readonly instructions?: string;
 }

@@ -10,7 +10,7 @@ export const MAX_BATCH = 100;
 
 export const TOO_LONG: Answer = failure(RPC.invalidRequest, `A message may have ${MAX_MESSAGE_BYTES / 2 ** 20} MiB.`);
 
-export interface Unreadable {
+interface Unreadable {
   readonly kind: "unreadable";
   readonly id: RequestId | null;
   readonly answer: Answer;
@@ -19,7 +19,7 @@ export interface Unreadable {
 export type Single = Exclude<Message, { kind: "invalid" }> | Unreadable;
 export type Incoming = Single | { readonly kind: "batch"; readonly messages: readonly Single[] };
 
-export function unreadable(id: RequestId | null, code: number, reason: string): Unreadable {
+function unreadable(id: RequestId | null, code: number, reason: string): Unreadable {
   return { kind: "unreadable", id, answer: failure(code, reason) };
 }
 

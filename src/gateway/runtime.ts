@@ -15,7 +15,7 @@ import { Versions } from "./versions.ts";
 export const VERSION_POLL_MS = 500;
 
 /** What a server calls itself to its clients. */
-export type ServerInfo = { readonly name: string; readonly version: string };
+type ServerInfo = { readonly name: string; readonly version: string };
 
 const PINLATCH: ServerInfo = { name: "pinlatch", version: VERSION };
 

@@ -16,7 +16,7 @@ import type { Transport } from "./transport.ts";
 /** While this much output is unread, no more requests are read. */
 export const MAX_UNREAD_BYTES = 64 * 1024 * 1024;
 
-export interface StdioOptions {
+interface StdioOptions {
   readonly endpoint: Endpoint;
   readonly input: Readable;
   readonly output: Writable;

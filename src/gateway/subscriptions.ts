@@ -29,7 +29,7 @@ export interface Filter {
   readonly uris: readonly string[];
 }
 
-export interface Subscriber {
+interface Subscriber {
   /** The client as of its latest request, whose credential is the freshest. */
   client(): Client;
   deliver(notification: Notification): void;

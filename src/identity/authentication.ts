@@ -1,6 +1,6 @@
 import type { Caller } from "../policy/caller.ts";
 
-export interface Authenticated {
+interface Authenticated {
   readonly kind: "caller";
   readonly caller: Caller;
   /** The caller's JWT, for an exchange at its issuer. An API key is never handed on. */

@@ -75,7 +75,10 @@ export class JsonText<T extends Json = Json> {
     let added = "";
     for (const key in changes) {
       const change = changes[key];
-      if (Object.hasOwn(value, key)) replaces = delete value[key];
+      if (Object.hasOwn(value, key)) {
+        delete value[key];
+        replaces = true;
+      }
       if (change === undefined) continue;
       const json = change instanceof JsonText ? change : JsonText.of(change);
       ambiguous ||= json.#ambiguous;

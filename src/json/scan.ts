@@ -27,13 +27,13 @@ export type Span = readonly [start: number, end: number];
 /** The members of an object, as they were written. Of repeated keys the last counts, as in parsing. */
 export type Outline = Map<string, Written>;
 
-export interface Written {
+interface Written {
   readonly text: string;
   /** Of an object that stands in the outermost one, such as a message's `params`. */
   readonly outline: Outline | undefined;
 }
 
-export interface Survey {
+interface Survey {
   readonly outline: Outline;
   readonly depth: number;
   /** How many members the text spells out. The parsed value has fewer if a key repeats. */

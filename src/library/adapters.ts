@@ -59,7 +59,7 @@ function plainTools(access: Caller, options: Pick<CallOptions, "waitMs">): Plain
   });
 }
 
-export interface AiSdkTool<Schema> {
+interface AiSdkTool<Schema> {
   readonly description: string;
   readonly inputSchema: Schema;
   readonly execute: (input: unknown, options: { readonly abortSignal?: AbortSignal }) => Promise<string>;
@@ -80,7 +80,7 @@ export function aiSdkTools<Schema>(
   return Object.fromEntries(entries);
 }
 
-export interface OpenAiAgentsTool {
+interface OpenAiAgentsTool {
   type: "function";
   name: string;
   description: string;

@@ -12,7 +12,7 @@ import { call, clear, toolsOn, type Line } from "./calls.ts";
 import { deskOn } from "./desk.ts";
 import { toJson } from "./to-json.ts";
 
-export interface Face<Tools> {
+interface Face<Tools> {
   readonly gate: Gate<Tools>;
   readonly toolbox: string;
   readonly admin: Admin;

@@ -13,7 +13,7 @@ import type { Service } from "./service.ts";
 import { readConfig, start } from "./start.ts";
 
 /** How long open requests may take once the host closes. Writes that were started still run to their end. */
-export const CLOSE_GRACE_MS = 5000;
+const CLOSE_GRACE_MS = 5000;
 
 export interface HostOptions extends CommonOptions {
   /** The gateway in front of this host. It asks for the approvals, and the host checks each id in its ledger. */

@@ -23,7 +23,7 @@ type Input = { readonly value: unknown; readonly refusal?: undefined } | { reado
 const isLong = (scalar: Json | undefined): boolean => scalar instanceof LongNumber;
 
 /** Gives the arguments as the handler takes them, with its schema's defaults and transforms. It never rejects. */
-export type ParseInput = (args: JsonObject) => Promise<Input>;
+type ParseInput = (args: JsonObject) => Promise<Input>;
 
 export function inputParser(name: string, { input, longNumbers }: Code, log: Log): ParseInput {
   const validate = validatorOf(input);

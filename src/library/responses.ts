@@ -3,7 +3,7 @@ import { stringify } from "../json/write.ts";
 import type { Access, Clearance } from "./access.ts";
 import { failed } from "./outcome.ts";
 
-export const RESPONSES_WAIT_MS = 15 * 60_000;
+const RESPONSES_WAIT_MS = 15 * 60_000;
 export const MAX_APPROVAL_ROUNDS = 100;
 
 export interface ResponsesOptions {
@@ -17,7 +17,7 @@ export interface ResponsesOptions {
   readonly signal?: AbortSignal;
 }
 
-export interface ModelResponse {
+interface ModelResponse {
   readonly id: string;
   readonly output: readonly { readonly type: string }[];
 }
@@ -30,7 +30,7 @@ interface McpApprovalRequest {
   readonly arguments: string;
 }
 
-export interface McpApprovalResponse {
+interface McpApprovalResponse {
   type: "mcp_approval_response";
   approval_request_id: string;
   approve: boolean;

@@ -9,7 +9,7 @@ import { toJson } from "./to-json.ts";
 import type { Handler, Schema, StandardSchema, Tool } from "./tool.ts";
 
 /** What `pinlatch export --to typescript` calls `Tools`. */
-export type Signatures = Record<string, { input: unknown; output: unknown; errors: string }>;
+type Signatures = Record<string, { input: unknown; output: unknown; errors: string }>;
 
 /** One for each tool. The gate answers the tool that asks for approvals, so that one has `null`. */
 export type Handlers<Tools extends Signatures> = {

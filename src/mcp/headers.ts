@@ -23,7 +23,7 @@ export function decodeHeaderValue(header: string): string | undefined {
 }
 
 /** By method, the member of `params` that `Mcp-Name` mirrors. */
-export const NAME_MEMBER: ReadonlyMap<string, string> = new Map([
+const NAME_MEMBER: ReadonlyMap<string, string> = new Map([
   ["tools/call", "name"],
   ["prompts/get", "name"],
   ["resources/read", "uri"],
@@ -40,13 +40,13 @@ export function mirroredName(method: string, params: JsonObject): string | undef
 }
 
 /** An argument that is mirrored in a header. */
-export interface ParamHeader {
+interface ParamHeader {
   /** The whole name, in lower case: `mcp-param-region`. */
   readonly header: string;
   readonly path: readonly string[];
 }
 
-export interface HeaderDeclarations {
+interface HeaderDeclarations {
   /** The sound ones. */
   readonly params: readonly ParamHeader[];
   /** The first rule that a declaration breaks. HTTP clients drop such a tool. */

@@ -7,7 +7,7 @@ export function oneLine(message: string): string {
   return message.includes("\n") || message.includes("\r") ? message.replace(/[\r\n]/g, " ") : message;
 }
 
-export interface LineHandlers {
+interface LineHandlers {
   readonly maxBytes: number;
   readonly onLine: (line: string) => void;
   /** A line was past `maxBytes`. It was dropped as it came, but for its two ends. */

@@ -54,7 +54,7 @@ export interface OpenApiConnection extends HttpAccess {
 }
 
 /** Tools that live in this process. Only the library makes these. */
-export interface FunctionsConnection {
+interface FunctionsConnection {
   readonly kind: "functions";
 }
 

@@ -26,7 +26,7 @@ export interface ToolTraffic {
   readonly reasons: readonly Tally[];
 }
 
-export interface Tally {
+interface Tally {
   readonly name: string;
   readonly calls: number;
 }

@@ -13,7 +13,7 @@ const QUOTED_LENGTH = 120;
 const STEP_LENGTH = 16;
 
 /** Put into words only for those who will read it. */
-export type Complaint = (schema: Schema) => string;
+type Complaint = (schema: Schema) => string;
 
 export function typeOf(value: Json): TypeName {
   if (typeof value === "string") return "string";

@@ -10,7 +10,7 @@ export const MAX_SUBSCHEMAS = 100_000;
 /** References and combinators that follow each other without a step into the value. */
 export const MAX_INDIRECTION = 200;
 
-export type Reading =
+type Reading =
   | { readonly kind: "ok"; readonly root: Schema; readonly all: readonly Schema[] }
   | { readonly kind: "unusable"; readonly reason: string };
 

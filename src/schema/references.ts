@@ -6,7 +6,7 @@ import { subschemasOf } from "./subschemas.ts";
 /** Drafts 4, 6 and 7 differ in nothing that we cannot tell from the keywords themselves. */
 export type Dialect = "draft-07" | "2019-09" | "2020-12";
 
-export interface Scope {
+interface Scope {
   /** What a reference is relative to. */
   readonly base: string;
   readonly dialect: Dialect;

@@ -11,7 +11,7 @@ export interface JunitCase {
   };
 }
 
-export interface JunitSuite {
+interface JunitSuite {
   readonly name: string;
   readonly properties?: Readonly<Record<string, string>>;
   readonly cases: readonly JunitCase[];

@@ -12,8 +12,6 @@ const UNITS: Record<string, number> = {
   hours: 3_600_000,
   days: 86_400_000,
 };
-/** Named like limits, but no input is refused or cut by them. */
-const OTHERS = ["evals/scoring/verdict.ts MAX_ERROR_SHARE"];
 
 const page = readFileSync(join(ROOT, "docs/limits.md"), "utf8");
 const rows = [...page.matchAll(/^\|.*?\| ([\d,]+) ?(\w*) \|.*\| \[([\w.]+)\]\(\.\.\/src\/(.+)\) \|$/gm)].map(
@@ -41,6 +39,6 @@ test("each exported MAX_ constant has a row", () => {
       ([, name]) => `${file.replaceAll("\\", "/")} ${name}`,
     ),
   );
-  const known = new Set([...OTHERS, ...rows.map(({ file, name }) => `${file} ${name}`)]);
+  const known = new Set(rows.map(({ file, name }) => `${file} ${name}`));
   expect(exported.filter((constant) => !known.has(constant))).toEqual([]);
 });

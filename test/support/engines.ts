@@ -1,7 +1,7 @@
 import { afterAll } from "vitest";
 import { hasPostgres, startPostgres } from "./postgres.ts";
 
-export type Engine = "sqlite" | "postgres";
+type Engine = "sqlite" | "postgres";
 
 /** For `describe.for`: one suite serves both engines. Call it at a file's top; the cluster starts on first use. */
 export function useEngines() {

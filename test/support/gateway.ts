@@ -12,7 +12,7 @@ export { httpClient, refusalOf, textOf, type ClientOptions, type RawClient } fro
 /** YAML, or the same as an object, in which `version: 1` may be left out. */
 export type Config = string | Record<string, unknown>;
 
-export interface ServeOptions {
+interface ServeOptions {
   env?: NodeJS.ProcessEnv;
   /** More arguments of `serve`. */
   args?: string[];

@@ -11,7 +11,7 @@ const MODERN = "2026-07-28";
 const OWN = "io.modelcontextprotocol/";
 
 /** A message as the server received it. */
-export interface Received {
+interface Received {
   method: string;
   id?: string | number;
   params: Data;
@@ -27,7 +27,7 @@ export interface Received {
 }
 
 /** What a handler can do besides returning a result. Return what `error`, `rawResult`, `status`, `drop` or `hang` give. */
-export interface Context extends Received {
+interface Context extends Received {
   error: (code: number, message: string, data?: unknown) => symbol;
   /** Answers with this text as the `result`, digit for digit. */
   rawResult: (text: string) => symbol;

@@ -23,7 +23,7 @@ export interface ClientOptions {
   headers?: Record<string, string>;
 }
 
-export interface RequestOptions {
+interface RequestOptions {
   id?: string | number;
   /** HTTP only. `undefined` leaves a header out. */
   headers?: Record<string, string | undefined>;
@@ -31,7 +31,7 @@ export interface RequestOptions {
 }
 
 /** A response: `result` or `error`, and its exact `text`. Over stdio the status is always 200. */
-export interface RawReply {
+interface RawReply {
   id?: any;
   result?: any;
   error?: any;

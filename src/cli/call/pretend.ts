@@ -4,7 +4,7 @@ import type { Caller } from "../../policy/caller.ts";
 import type { Settings } from "../../policy/settings.ts";
 import { InputError } from "../../text/problem.ts";
 
-export interface Pretence {
+interface Pretence {
   readonly as: string;
   readonly role?: readonly string[];
   readonly scope?: readonly string[];

@@ -16,7 +16,7 @@ export interface TargetOptions {
   readonly timeout: string;
 }
 
-export type Target = LiveHost | { readonly name: string; readonly file: string };
+type Target = LiveHost | { readonly name: string; readonly file: string };
 
 interface Named {
   readonly name: string;

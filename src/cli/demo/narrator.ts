@@ -10,9 +10,9 @@ const TONES = { good: "green", refused: "red", waiting: "yellow" } as const;
 const MARGIN = 14;
 const WIDEST = 110;
 
-export type Speaker = keyof typeof COLOURS;
+type Speaker = keyof typeof COLOURS;
 
-export interface Line {
+interface Line {
   readonly scene: string;
   readonly who: Speaker;
   /** A tool's name, a code or a verdict. */

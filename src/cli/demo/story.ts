@@ -16,7 +16,7 @@ const POST = "post_invoice_adjustment";
 
 export class OffScript extends Error {}
 
-export interface Cast {
+interface Cast {
   readonly narrator: Narrator;
   readonly folder: string;
   /** The two MCP URLs. */

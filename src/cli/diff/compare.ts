@@ -8,7 +8,7 @@ import type { Upgrade } from "../../release/upgrade.ts";
 import { InputError } from "../../text/problem.ts";
 import type { Selector, Side } from "./sides.ts";
 
-export interface Comparison {
+interface Comparison {
   readonly changes: readonly Change[];
   /** The comparison as an upgrade of the project with this lock, if it concerns one of its servers. */
   readonly upgradeOf: (project: Lock) => Upgrade | undefined;

@@ -23,7 +23,7 @@ export type Side = { readonly file?: string } & (
   | { readonly kind: "menu"; readonly menu: Menu }
 );
 
-export interface SideOptions {
+interface SideOptions {
   readonly config: string;
   readonly lockFile: string;
   /** For a URL, as `Name: value`. */

@@ -10,7 +10,7 @@ import { offlinePolicy, resolveMenu, servedToolbox, type MenuSource } from "../m
 const WRITTEN_AS: Readonly<Record<string, string>> = { inputSchema: "input", outputSchema: "output" };
 
 /** A menu to lint, and the way from a finding to the line on which a person would act. */
-export interface Target {
+interface Target {
   readonly name: string;
   readonly menu: Menu;
   readonly placeOf: (finding: Finding) => Place | undefined;

@@ -9,7 +9,7 @@ const NAMED: ReadonlyMap<string, Which> = new Map<string, Which>([
   ["served", "served"],
 ]);
 
-export interface Choice {
+interface Choice {
   readonly name?: string;
   readonly which?: Which;
 }

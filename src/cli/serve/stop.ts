@@ -2,9 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Transport } from "../../gateway/transport.ts";
 
 /** How long open requests may take after a signal. Kubernetes kills at 30 s, and a held call ends at 25 s. */
-export const DRAIN_MS = 26_000;
+const DRAIN_MS = 26_000;
 /** The same after stdin has ended: enough for `echo … | pinlatch serve` to get its answer. */
-export const STDIN_DRAIN_MS = 5000;
+const STDIN_DRAIN_MS = 5000;
 
 function nextSignal(): Promise<void> {
   return new Promise((resolve) => {

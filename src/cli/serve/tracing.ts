@@ -3,7 +3,7 @@ import type { Observer } from "../../gate/services.ts";
 import type { Log } from "../../text/log.ts";
 import { InputError, messageOf } from "../../text/problem.ts";
 
-export interface Tracing {
+interface Tracing {
   readonly observer: Observer;
   /** Sends the spans that are left. */
   close(): Promise<void>;

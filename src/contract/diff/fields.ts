@@ -23,7 +23,7 @@ export interface LoneField {
   readonly freeForm: boolean;
 }
 
-export interface FieldChanges {
+interface FieldChanges {
   readonly added: LoneField[];
   readonly dropped: LoneField[];
   readonly notes: Difference[];

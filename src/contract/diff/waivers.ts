@@ -4,7 +4,7 @@ import type { Place } from "../../text/problem.ts";
 import { readYamlFile } from "../../text/yaml-file.ts";
 import { groupChanges, type Change } from "./change.ts";
 
-export interface Waiver {
+interface Waiver {
   /** Of one change, or of one finding. */
   readonly id: string;
   readonly reason: string;

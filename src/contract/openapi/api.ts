@@ -12,7 +12,7 @@ import type { Route } from "./route.ts";
 
 const MAX_PROBLEMS = 20;
 
-export interface ApiOptions {
+interface ApiOptions {
   /** Patterns of the operations that become tools. Without them, all do. */
   readonly operations?: readonly string[];
   /** Its tools are bound to operations, and no others are made. */

@@ -5,7 +5,7 @@ import type { Schemas } from "./schemas.ts";
 
 const PLAIN_JSON = "application/json";
 
-export interface Outputs {
+interface Outputs {
   readonly accept: string;
   readonly schema?: JsonObject;
   readonly wrapsResult: boolean;

@@ -8,7 +8,7 @@ import { escape, inPlace, ownPairs, spreadsKeys, Unsendable } from "./styles.ts"
 /** `.` or `..` between separators, in any spelling that a server or proxy might take for one. */
 const CLIMBS = /(^|[/\\]|%2f|%5c)(\.|%2e){1,2}($|[/\\;]|%2f|%5c)/i;
 
-export interface ApiRequest {
+interface ApiRequest {
   readonly kind: "request";
   /** Path and query, to go after the base URL. */
   readonly target: string;
@@ -17,7 +17,7 @@ export interface ApiRequest {
   readonly body?: string;
 }
 
-export interface BadArgument {
+interface BadArgument {
   readonly kind: "bad_argument";
   readonly field: string;
   readonly message: string;

@@ -21,7 +21,7 @@ export interface ExportOptions {
   readonly label?: string;
 }
 
-export interface Exported {
+interface Exported {
   readonly platform: Platform;
   readonly tools: readonly object[];
   readonly losses: readonly Loss[];

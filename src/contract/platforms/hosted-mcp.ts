@@ -1,7 +1,7 @@
 import type { Menu } from "../tool.ts";
 
 /** The `mcp` tool of the Responses API and of Foundry, with which the platform calls a server by itself. */
-export interface HostedMcpTool {
+interface HostedMcpTool {
   type: "mcp";
   server_label: string;
   server_url: string;

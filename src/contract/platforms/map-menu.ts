@@ -10,7 +10,7 @@ import { strictInput, type StrictInput } from "./strict.ts";
 import type { Loss, Size, StrictRules, ToolCall, Vendor } from "./vendor.ts";
 
 /** A menu in one vendor's format, with the way there and back for its calls. */
-export interface Mapping<Tool, Call, Result> {
+interface Mapping<Tool, Call, Result> {
   /** One for each tool of the menu, in its order. */
   readonly tools: Tool[];
   readonly losses: readonly Loss[];

@@ -9,7 +9,7 @@ const IMAGE_FORMATS = ["png", "jpeg", "gif", "webp"] as const;
 
 export type ImageFormat = (typeof IMAGE_FORMATS)[number];
 
-export type Part =
+type Part =
   | { readonly kind: "text"; readonly text: string }
   | { readonly kind: "image"; readonly format: ImageFormat; readonly base64: string };
 

@@ -7,14 +7,14 @@ const RARE_SHARE = 0.1;
 /** Far above the rounding in a sum of weights, and far below what a report shows. */
 const ROUNDING = 1e-9;
 
-export interface SimilarPair {
+interface SimilarPair {
   readonly a: ToolDefinition;
   readonly b: ToolDefinition;
   /** From 0, no word in common, to 1, the same words. */
   readonly similarity: number;
 }
 
-export interface Wanted {
+interface Wanted {
   readonly atLeast: number;
   readonly most: number;
   readonly except?: (a: ToolDefinition, b: ToolDefinition) => boolean;

@@ -16,7 +16,7 @@ export interface ChatSettings {
   readonly timeoutMs: number;
 }
 
-export interface Question {
+interface Question {
   readonly prompt: LanguageModelV3Prompt;
   readonly tools: LanguageModelV3FunctionTool[];
 }

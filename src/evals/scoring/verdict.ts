@@ -7,9 +7,9 @@ import { frequencies, scoreEntries } from "./scores.ts";
 import { sum } from "./statistics.ts";
 
 /** The share of trials that may end in a provider's error before a run is incomplete. */
-export const MAX_ERROR_SHARE = 0.05;
+const MAX_ERROR_SHARE = 0.05;
 
-export interface Limits {
+interface Limits {
   /** The worst rate allowed: the lowest, or for `unnecessaryCalls` the highest. */
   readonly thresholds: ByScore<number>;
   /** How far a score may fall below the baseline, even beyond noise. */

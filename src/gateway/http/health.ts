@@ -16,7 +16,7 @@ import { refuse, sendJson } from "./reply.ts";
 const NO_STORE = { "cache-control": "no-store" };
 const NOT_FOR_YOU = failure(OWN_RPC.unauthorized, "Send PINLATCH_METRICS_TOKEN, or an admin's credential.");
 
-export interface Probe {
+interface Probe {
   readonly relay: Relay;
   readonly request: IncomingMessage;
   readonly response: ServerResponse;

@@ -24,7 +24,7 @@ export interface HttpOptions extends RouterOptions {
   readonly port: number;
 }
 
-export interface HttpServer extends Transport {
+interface HttpServer extends Transport {
   /** Where it listens, with no slash at the end. */
   readonly url: string;
 }

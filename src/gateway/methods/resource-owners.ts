@@ -15,7 +15,7 @@ export const MAX_LISTING_PAGES = 1000;
 const CLAIMS_TTL_MS = 30_000;
 const MAX_CACHED_CALLERS = 256;
 
-export interface ResourceList {
+interface ResourceList {
   readonly method: string;
   readonly member: string;
   readonly key: string;
@@ -28,7 +28,7 @@ export const TEMPLATES: ResourceList = {
   key: "uriTemplate",
 };
 
-export type Entries = Map<string, { readonly server: Deployment; readonly entry: JsonObject }>;
+type Entries = Map<string, { readonly server: Deployment; readonly entry: JsonObject }>;
 
 /** The entries of all servers by their key. Of two with one key, the toolbox's earlier server has it. */
 export async function gather(runtime: Runtime, client: Client, list: ResourceList): Promise<Entries> {

@@ -9,7 +9,7 @@ import { deploymentsOf, type Shelf, type Version } from "../versions/version.ts"
 
 export const RECORD_FORMAT = 1;
 
-export interface RecordedServer {
+interface RecordedServer {
   readonly server: string;
   readonly deployment: string;
   /** As the server reports them. */

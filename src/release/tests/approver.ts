@@ -2,7 +2,7 @@ import { review, type Desk } from "../../gate/review.ts";
 import type { Caller } from "../../policy/caller.ts";
 import { fail, Stop } from "./case.ts";
 
-export interface Decision {
+interface Decision {
   readonly id: string;
   readonly action: "approve" | "deny";
   /** The case's `sandboxRun`. */

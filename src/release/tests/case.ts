@@ -3,7 +3,7 @@ import type { Place } from "../../text/problem.ts";
 /** `blocked`: it could not be run, which is no pass. `skipped`: it has nothing to say about this version. */
 const STATUSES = ["passed", "failed", "blocked", "skipped"] as const;
 
-export type Status = (typeof STATUSES)[number];
+type Status = (typeof STATUSES)[number];
 
 export interface CaseResult {
   readonly kind: "test" | "probe" | "generated";

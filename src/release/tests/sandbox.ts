@@ -9,7 +9,7 @@ import { deploymentLabel } from "../../upstream/status.ts";
 import { thawed, type Version } from "../versions/version.ts";
 import { firstFew } from "./compare.ts";
 
-export interface Staged {
+interface Staged {
   readonly toolbox: Toolbox;
   /** By server. */
   readonly sandboxes: Readonly<Record<string, string>>;

@@ -10,7 +10,7 @@ import type { Placed } from "./test-file.ts";
 import type { Step, Watch } from "./test-shape.ts";
 
 /** Takes the result of the step at this index, as it is to be kept or compared. */
-export type Snapshotter = (index: number, value: Json) => void;
+type Snapshotter = (index: number, value: Json) => void;
 
 export async function runSteps(
   session: Session,

@@ -5,7 +5,7 @@ import { unsent } from "../../upstream/failure.ts";
 import type { Reply, Upstream, UpstreamRequest, Upstreams } from "../../upstream/upstream.ts";
 
 /** Sees a request that the gate sent and its reply, and gives the reply that the gate is to get. */
-export type Listener = (request: UpstreamRequest, reply: Reply) => Reply | Promise<Reply>;
+type Listener = (request: UpstreamRequest, reply: Reply) => Reply | Promise<Reply>;
 
 const NOT_A_SANDBOX = unsent("a scripted caller reaches sandboxes only, and this needs a real deployment");
 

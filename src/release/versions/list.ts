@@ -12,7 +12,7 @@ import { findVersion, LOCK, restore, snapshotDigest, usesOf, type Shelf, type Ve
 import { losses, outdated } from "./wear.ts";
 
 /** How many of a toolbox's newest versions are listed, besides the served one. */
-export const LISTED_VERSIONS = 20;
+const LISTED_VERSIONS = 20;
 
 export interface VersionStatus extends AllEvidence {
   /** 0 is the toolbox as the lock has it. It is listed only while consumers get it. */

@@ -4,7 +4,7 @@ import type { Policy, ToolboxSnapshot } from "../../policy/policy.ts";
 import { forbidden } from "./access.ts";
 import { findVersion, snapshotDigest, usesOf, type Version } from "./version.ts";
 
-export interface Published {
+interface Published {
   readonly kind: "done";
   readonly toolbox: string;
   readonly version: number;

@@ -7,7 +7,7 @@ import { schemaOf, type Schema } from "../schema.ts";
 export type Step = string | { readonly any: "[]" | `[${number}]` | "*" };
 
 /** Values that may fall into a gap, given the name of the field where they will stand. */
-export type Examples = (sampler: Sampler, name: string) => Iterable<Json>;
+type Examples = (sampler: Sampler, name: string) => Iterable<Json>;
 
 /** A demand of the target schema that the source schema's values are not proven to meet. */
 export interface Gap {

@@ -7,7 +7,7 @@ import { MAX_MESSAGE_BYTES } from "../limits.ts";
 import { noteArrived, noteArriving, SHORT_ANSWER_BYTES } from "./arrivals.ts";
 import { diagnoseNetwork } from "./diagnose.ts";
 
-export type ResponseHeaders = Readonly<Record<string, string | string[] | undefined>>;
+type ResponseHeaders = Readonly<Record<string, string | string[] | undefined>>;
 
 export interface HttpResponse {
   readonly kind: "response";
