@@ -97,7 +97,8 @@ describe.skipIf(!hasPostgres)("on PostgreSQL", () => {
   });
 
   test("behind a table that stays locked, the whole line is refused at once, and no session is left waiting", async () => {
-    const rig = await start();
+    // With a short lease, its renewal would wait for the table too.
+    const rig = await start({ config: { ledger: { lease: "5m" } } });
     const holder = await rig.lockTable("operations");
     const first = rig.call("pay");
     await until(rig.blocked).toBe(1);
