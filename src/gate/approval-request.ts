@@ -34,7 +34,7 @@ export function stillCounts({ services, tool, call, covered, standing }: Passage
   );
 }
 
-export type Asked =
+type Asked =
   | { readonly kind: "open"; readonly approval: Approval; readonly isNew: boolean }
   | { readonly kind: "again" }
   | Refuse;

@@ -5,7 +5,7 @@ import { mask, MASKED, redact } from "../ledger/redact.ts";
 import type { StepName } from "./call.ts";
 import type { Passage } from "./passage.ts";
 
-export interface Decision {
+interface Decision {
   readonly step: StepName;
   readonly outcome: string;
   readonly code?: string;

@@ -4,7 +4,7 @@ import { HASHED_COLUMNS, type AuditRecord } from "../ledger/audit-record.ts";
 import { csvFile, csvRow } from "../text/csv.ts";
 import { publicRecord } from "./public-view.ts";
 
-export type ExportFormat = "jsonl" | "csv";
+type ExportFormat = "jsonl" | "csv";
 
 const CSV_COLUMNS = ["id", ...HASHED_COLUMNS, "hash"] as const;
 

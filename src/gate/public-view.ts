@@ -20,7 +20,7 @@ export type PublicOperation = Shown<
   { arguments: Json; sandbox: boolean; created_at: string; updated_at: string }
 >;
 
-export type PublicRecord = Shown<
+type PublicRecord = Shown<
   AuditRecord,
   Exclude<keyof AuditRecord, "at" | "arguments" | "details">,
   { at: string; arguments: Json; details: Json }

@@ -17,13 +17,13 @@ import type { Services } from "./services.ts";
 import { storeAnswer } from "./stored-answer.ts";
 
 /** What a look-up needs of the original call. It is kept with the operation until that is settled. */
-export interface Context {
+interface Context {
   readonly caller: Caller;
   readonly args: JsonObject;
   readonly headers: Sender["headers"];
 }
 
-export interface OpenQuestion {
+interface OpenQuestion {
   readonly operation: Operation;
   readonly tool: BoundTool;
   /** The ledger's time before the look-up. */

@@ -5,7 +5,7 @@ import { stringify } from "../json/write.ts";
 import type { ObjectText } from "../mcp/messages.ts";
 
 /** Each code's category, and what the agent should do unless the refusal says otherwise. */
-export const CODES = {
+const CODES = {
   MALFORMED_ARGUMENTS: ["parse", "fix_arguments"],
   CONTRACT_DRIFT: ["contract", "ask_user"],
   INVALID_ARGUMENTS: ["validation", "fix_arguments"],
@@ -26,7 +26,7 @@ export const CODES = {
 } as const satisfies Record<string, readonly [string, Next]>;
 
 export type Code = keyof typeof CODES;
-export type Category = (typeof CODES)[Code][0];
+type Category = (typeof CODES)[Code][0];
 
 /** Why a call did not run, as the agent reads it. It never holds a secret, an expression or a fact. */
 export interface Refusal extends JsonObject {

@@ -1,7 +1,7 @@
 // What to do with a call whose operation the ledger already knows. docs/guarantees.md has this as a table.
 import type { KeyKind, Operation } from "../ledger/operation-record.ts";
 
-export interface Retry {
+interface Retry {
   readonly keyKind: KeyKind;
   readonly caller: string;
   readonly argumentsDigest: string;
@@ -13,7 +13,7 @@ export interface Retry {
   readonly joined: boolean;
 }
 
-export type Ruling =
+type Ruling =
   | "new_operation"
   /** A new attempt that keeps the injected key. */
   | "new_attempt"

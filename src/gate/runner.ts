@@ -37,7 +37,7 @@ export const CHECKS: readonly (readonly [StepName, Step])[] = [
 /** Each new start means that another call got somewhere, so only a crowd of twins comes near this. */
 const MAX_PASSAGES = 100;
 
-export interface Ended {
+interface Ended {
   readonly step: StepName;
   /** Absent if all checks passed and the call is not to be sent. */
   readonly verdict?: Verdict;

@@ -13,12 +13,12 @@ export const APPROVAL_TABLES = `
   CREATE INDEX approvals_by_expiry ON approvals (expires_at);`;
 
 /** `expired` is never stored: it is how a pending or approved one reads after its time. */
-export type ApprovalState = "pending" | "approved" | "denied" | "withdrawn" | "spent" | "expired";
+type ApprovalState = "pending" | "approved" | "denied" | "withdrawn" | "spent" | "expired";
 
 /** `policy`: the tool's rule. `repeat`: the same call just ran. `after_unknown`: it may be a reworded retry. */
 export type ApprovalCause = "policy" | "repeat" | "after_unknown";
 
-export interface Vote {
+interface Vote {
   readonly principal: string;
   /** The approver as JSON, so that their right can be checked again at dispatch. */
   readonly approver: string;

@@ -20,7 +20,7 @@ export interface ApprovalRequest {
   readonly replaces?: string;
 }
 
-export type Requested =
+type Requested =
   | { readonly kind: "opened"; readonly approval: Approval }
   /** Another request for this call, or under its key, came first. */
   | { readonly kind: "preceded" }

@@ -18,7 +18,7 @@ export async function* readAudit(
   }
 }
 
-export interface Verification {
+interface Verification {
   readonly records: number;
   readonly chains: number;
   readonly faults: readonly { readonly chain: string; readonly id?: number; readonly message: string }[];

@@ -3,7 +3,7 @@ import { command, query, type Reader } from "./procedure.ts";
 import { all, among, sql, storable } from "./sql.ts";
 
 /** Whose calls of which tool. */
-export type CallerAndTool = Pick<Operation, "realm" | "caller" | "server" | "tool">;
+type CallerAndTool = Pick<Operation, "realm" | "caller" | "server" | "tool">;
 
 /** An operation without what is large or secret. */
 export type OperationSummary = Omit<

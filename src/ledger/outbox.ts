@@ -34,7 +34,7 @@ export interface Message {
 }
 
 /** A message is tried for this long. */
-export const GIVE_UP_MS = 24 * 3_600_000;
+const GIVE_UP_MS = 24 * 3_600_000;
 
 /** Takes a target's due messages for `leaseMs`. Should this process die, they fall due again by themselves. */
 async function claim(

@@ -120,7 +120,7 @@ export async function end(tx: Transaction, ends: readonly End[]): Promise<boolea
   return ends.map((one) => ended.has(one));
 }
 
-export async function endOne(tx: Transaction, one: End): Promise<boolean> {
+async function endOne(tx: Transaction, one: End): Promise<boolean> {
   return (await end(tx, [one])).includes(true);
 }
 

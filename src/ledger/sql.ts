@@ -10,7 +10,7 @@ export function translate(text: string, dialect: Dialect): string {
 /** A table's growing integer key. */
 export const SERIAL = "{serial}";
 
-export type Parameter = string | number | null;
+type Parameter = string | number | null;
 
 /** A statement, or a part of one, with `?` for each parameter. */
 export class Sql {
