@@ -315,11 +315,11 @@ test("definitions that multiply are compared quickly, or left for review", () =>
 }, 60_000);
 
 test("a verdict does not depend on the values that were tried before it", () => {
-  // `listed` comes first, and its values are tried against a field that takes anything.
-  const open = (listed: unknown, more: object) => object({ listed, ...more }, { additionalProperties: {} });
-  expect(
-    diffInput(open({ enum: [1, 2] }, {}), open(true, { note: string })).map(({ severity }) => severity),
-  ).not.toContain("breaking");
+  // The listed value is tried against `true`, to which the open rest is then compared.
+  const open = { additionalProperties: {} };
+  const before = object({ listed: { enum: [{ a: 1 }] } }, open);
+  const after = object({ listed: object({ a: true }), note: string }, open);
+  expect(diffInput(before, after).map(({ severity }) => severity)).toEqual(["safe", "safe", "safe"]);
 });
 
 test("the reference page of the rules is current", () => {
