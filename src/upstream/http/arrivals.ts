@@ -6,7 +6,7 @@ export const MAX_ARRIVING_BYTES = 128 * 1024 * 1024;
 export const SHORT_ANSWER_BYTES = 64 * 1024;
 
 /** The one that is read on loses its turn if it sends nothing for this long, so that a slow server holds up no other. */
-const TURN_MS = 1000;
+const TURN_MS = 3000;
 
 interface Flow {
   pause(): void;
