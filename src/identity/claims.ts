@@ -37,9 +37,12 @@ function claimAt(claims: JsonObject, path: string): Json | undefined {
 
 function idPart(claim: Json | undefined): string | undefined {
   if (typeof claim === "number" || claim instanceof LongNumber) return String(claim);
-  if (typeof claim !== "string" || claim === "" || claim.length > MAX_ID_LENGTH) return undefined;
-  // A database would refuse these, or store two different ids alike.
-  return /[\p{Cc}\p{Cs}]/u.test(claim) ? undefined : claim;
+  return isUsableId(claim) ? claim : undefined;
+}
+
+export function isUsableId(id: unknown): id is string {
+  // A database would refuse these characters, or store two different ids alike.
+  return typeof id === "string" && id !== "" && id.length <= MAX_ID_LENGTH && !/[\p{Cc}\p{Cs}]/u.test(id);
 }
 
 function strings(claim: Json | undefined): string[] {

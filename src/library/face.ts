@@ -3,7 +3,7 @@ import { attachAdmin, type Admin } from "../admin/attach.ts";
 import type { Standalone } from "../admin/standalone.ts";
 import type { Runtime } from "../gateway/runtime.ts";
 import { createAuthenticator, type Authenticator } from "../identity/authenticator.ts";
-import { withImplied } from "../identity/claims.ts";
+import { isUsableId, MAX_ID_LENGTH, withImplied } from "../identity/claims.ts";
 import { LOCAL_CALLER, type Caller } from "../policy/caller.ts";
 import { InputError, UnreachableError } from "../text/problem.ts";
 import type { Sender } from "../upstream/upstream.ts";
@@ -78,7 +78,10 @@ export async function openFace<Tools>(runtime: Runtime, options: CommonOptions):
       const cause = "this gate does not take the program's word on who calls.";
       throw new InputError({ code: "no_callers", cause, fix: "create it with ownCallers: true." });
     }
-    if (typeof id !== "string" || id === "") nobody();
+    if (!isUsableId(id)) {
+      const fix = `give a text of 1 to ${MAX_ID_LENGTH} characters, with no control character.`;
+      throw new InputError({ code: "no_caller", cause: "this id cannot name a caller.", fix });
+    }
     // A copy in JSON's own types, since rules read it for as long as the access is kept.
     const own = toJson({ roles, claims }) as Pick<Caller, "roles" | "claims">;
     const sender = { caller: { principal: `app#${id}`, id, scopes: withImplied(scopes, settings.auth), ...own } };

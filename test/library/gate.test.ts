@@ -205,6 +205,7 @@ test("callers are the program's word only where it says so, and see only what is
   expect(codeOf(await bo.call("refund", { amount: 1 }))).toBe("PERMISSION_DENIED");
   await expect(bo.operations.unknown()).rejects.toThrow("admins");
   await expect(gate.call("get_order", { id: 1 })).rejects.toThrow("no_caller");
+  for (const id of ["", "a\0", "\ud800", "a".repeat(256)]) expect(() => gate.as({ id })).toThrow("no_caller");
   const single = await open({ services: [shop] });
   expect(() => single.as({ id: "ana" })).toThrow("ownCallers");
 });
