@@ -6,7 +6,7 @@ import type { Reply } from "../upstream/upstream.ts";
 import { moveFor } from "./moves.ts";
 import { refuse, type Passage, type Verdict } from "./passage.ts";
 import { outcomeUnknown } from "./refusal.ts";
-import { openRound } from "./rounds.ts";
+import { ASKED_AFTER_LOSS, openRound } from "./rounds.ts";
 import { saysNothing, sendWrite, type Shipment } from "./send.ts";
 import { notSent } from "./steps/bind.ts";
 import { storeAnswer } from "./stored-answer.ts";
@@ -25,7 +25,7 @@ function answered(passage: Passage, answer: Answer, delivered: boolean): Ending 
   return { state: stateOf(answer), answer: storeAnswer(answer), delivered, code, moves: movesAfter(passage, answer) };
 }
 
-function conclude(passage: Passage, id: string, reply: Reply): [Ending, Verdict] {
+function conclude(passage: Passage, id: string, reply: Reply, afterLoss: boolean): [Ending, Verdict] {
   if (reply.kind === "unsent" || reply.kind === "lost") {
     const refused = reply.kind === "unsent" ? notSent(reply) : outcomeUnknown(id, reply.reason);
     return [
@@ -36,7 +36,7 @@ function conclude(passage: Passage, id: string, reply: Reply): [Ending, Verdict]
   if (reply.kind === "result" && stateOf(reply) === "awaiting_input") {
     const { round, answer } = openRound(id, reply.result);
     return [
-      { state: "awaiting_input", round, answer: storeAnswer(answer) },
+      { state: "awaiting_input", round, answer: storeAnswer(answer), reason: afterLoss ? ASKED_AFTER_LOSS : undefined },
       { kind: "reply", answer },
     ];
   }
@@ -45,27 +45,29 @@ function conclude(passage: Passage, id: string, reply: Reply): [Ending, Verdict]
 
 export async function carryOut(passage: Passage, shipment: Shipment): Promise<Verdict> {
   const { ledger, custody, watcher } = passage.services;
-  const { id, owner } = shipment;
+  const { id, owner, identity, lostBefore } = shipment;
   const { moves, charges } = passage;
   const claimed = moves.length + charges.length > 0 ? { moves, charges } : undefined;
   passage.sentAs = id;
 
   async function finish(): Promise<[Ending, Verdict]> {
     const { reply, resends } = await sendWrite(passage, shipment, (answer) => void takeLate(answer));
-    const [ending, verdict] = conclude(passage, id, reply);
-    const input = { id, owner, claimed, ending: Object.assign(ending, { resends, micros: passage.visit.micros }) };
+    const [ending, verdict] = conclude(passage, id, reply, lostBefore || resends > 0);
+    Object.assign(ending, { resends, micros: passage.visit.micros });
+    const input = { id, owner, identity, claimed, ending };
     await custody.record(() => ledger.run("finishWrite", input));
     watcher.moved(id);
-    return [input.ending, verdict];
+    return [ending, verdict];
   }
 
   async function takeLate(answer: Answer): Promise<void> {
     const [{ round, resends }] = await finished;
     const state = stateOf(answer);
     // An error answers one send. Where there were several, another may still succeed.
-    const onlySend = !resends && (!shipment.sentBefore || shipment.round);
+    const onlySend = !resends && !lostBefore;
     if (state === "awaiting_input" || (state === "failed" && (saysNothing(answer) || !onlySend))) return;
-    const late = { id, owner: round?.token ?? owner, claimed, late: true, ending: answered(passage, answer, false) };
+    const ending = answered(passage, answer, false);
+    const late = { id, owner: round?.token ?? owner, identity, claimed, late: true, ending };
     await custody.record(() => ledger.run("finishWrite", late));
   }
 

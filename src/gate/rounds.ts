@@ -10,6 +10,9 @@ import type { Passage, Verdict } from "./passage.ts";
 /** With no answer by then, the operation is unknown. */
 export const ROUND_WAIT_MS = 10 * 60_000;
 
+/** The reason of an operation that awaits input and is in doubt all the same. Its next round reads it. */
+export const ASKED_AFTER_LOSS = "an earlier send got no answer";
+
 export function openRound(id: string, result: ObjectText): { round: Ending["round"]; answer: Answer } {
   const token = randomUUID();
   return {

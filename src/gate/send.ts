@@ -52,9 +52,10 @@ export async function sendRead(passage: Passage): Promise<Answer | Refuse> {
 export interface Shipment {
   readonly id: string;
   readonly owner: string;
+  readonly identity: string | null;
   readonly injectedKey: string | null;
-  /** An earlier call may have sent it, so it can no longer end as "never sent". */
-  readonly sentBefore: boolean;
+  /** An earlier call sent it and got no answer, so it may have had its effect already. */
+  readonly lostBefore: boolean;
   /** The client's answers and the server's state, for a later round. A round is never resent. */
   readonly round?: Members;
 }
@@ -88,7 +89,7 @@ export async function sendWrite(
   onLate: (answer: Answer) => void,
 ): Promise<{ reply: Reply; resends: number }> {
   const { services, tool } = passage;
-  const { injectedKey, round } = shipment;
+  const { injectedKey, lostBefore, round } = shipment;
   const { replay } = tool.policy;
   const args = replay.kind === "key_argument" ? passage.args.with({ [replay.name]: injectedKey }) : passage.args;
   const headers = replay.kind === "key_header" && injectedKey ? { [replay.name]: injectedKey } : undefined;
@@ -109,10 +110,11 @@ export async function sendWrite(
     let reply = await attempt();
     if (turnedAway(reply)) reply = await attempt();
     if (reply.kind === "result" || reply.kind === "error") {
-      const resent = lost !== undefined || (shipment.sentBefore && !round);
+      const resent = lost !== undefined || lostBefore;
       return { reply: resent && !speaksForAll(passage, reply) ? RESEND_REFUSED : reply, resends };
     }
-    if (reply.kind === "lost" || shipment.sentBefore) lost ??= { kind: "lost", reason: reply.reason };
+    // What an earlier call has sent can no longer end as "never sent".
+    if (reply.kind === "lost" || lostBefore || round) lost ??= { kind: "lost", reason: reply.reason };
     if (!lost || replay.kind === "never" || round) return { reply: lost ?? reply, resends };
     const delay = resendDelay(tool.deployment, resends, (lostAt ??= performance.now()), reply.retryAfterMs);
     if (delay !== undefined) await sleep(delay);

@@ -61,10 +61,9 @@ async function followingUnknown(db: Reader, calls: readonly [Inquiry, ...Inquiry
   const alike = await db.rows<Pick<Operation, "key_kind" | "arguments_digest">>(sql`
     SELECT DISTINCT key_kind, arguments_digest FROM ${unknown}
        AND arguments_digest ${among(calls.map(({ arguments_digest }) => arguments_digest))}`);
-  // A key tells calls apart, but not from the same call sent before the tool's `key` was added or removed.
+  // A key tells calls apart, but not from the same call sent before the tool's `key` was added, changed or removed.
   const rekeyed = (call: Inquiry, other: (typeof alike)[number]): boolean =>
-    other.arguments_digest === call.arguments_digest &&
-    (other.key_kind === "business") !== (call.key_kind === "business");
+    other.arguments_digest === call.arguments_digest && (other.key_kind === "business" || call.key_kind === "business");
   return calls.filter((call) => call.key_kind === "none" || alike.some((other) => rekeyed(call, other)));
 }
 

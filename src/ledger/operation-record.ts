@@ -42,7 +42,7 @@ export type KeyKind = "business" | "client" | "none";
 export interface Operation {
   readonly seq: number;
   readonly id: string;
-  /** The digest of caller, server, tool and key. Only the latest attempt has it. */
+  /** The digest of caller, server, tool and key. One attempt has it: the latest, or one whose success came late. */
   readonly identity: string | null;
   readonly key_kind: KeyKind;
   /** Empty, except on a sandbox. */

@@ -130,6 +130,8 @@ export interface OwnersEnding {
   readonly ending: Ending;
   /** The answer came after the call had given up on it. */
   readonly late?: boolean;
+  /** The identity that it was sent under. A newer attempt may have it by now. */
+  readonly identity?: string | null;
   /** What its claim held. */
   readonly claimed?: { readonly moves: readonly Move[]; readonly charges: readonly Charge[] };
 }
@@ -145,15 +147,26 @@ export interface Settlement {
   readonly owner?: string;
 }
 
+/** Retries must find this success, and not a newer attempt that may come to nothing. */
+async function reclaimIdentity(tx: Transaction, id: string, identity: string): Promise<void> {
+  await tx.run(sql`UPDATE operations SET identity = NULL WHERE identity = ${identity} AND state <> 'succeeded'`);
+  await tx.run(sql`
+    UPDATE operations SET identity = ${identity}
+     WHERE id = ${id} AND NOT EXISTS (SELECT 1 FROM operations WHERE identity = ${identity})`);
+}
+
 /** The server's word that a write happened outranks a finding that it did not, and takes back what that released. */
-async function overrule(tx: Transaction, { id, ending, claimed }: OwnersEnding): Promise<boolean> {
+async function overrule(tx: Transaction, { id, identity, ending, claimed }: OwnersEnding): Promise<boolean> {
   if (ending.state !== "succeeded") return false;
   const moves = [...(claimed?.moves ?? []), ...(ending.moves ?? [])];
   const spend = claimed?.charges.filter(({ kind }) => kind === "spend") ?? [];
-  if (!(await endOne(tx, { id, condition: sql`state = 'not_done'`, ending: { ...ending, moves }, by: LATE })))
-    return false;
-  await tx.lock(spend.map(({ bucket }) => bucket));
+  // Before the row, as a claim takes them.
+  const names = [...spend.map(({ bucket }) => bucket), ...moves.map(({ subject }) => subject)];
+  await tx.lock(identity ? [identity, ...names] : names);
+  const condition = sql`state IN ('not_done', 'failed')`;
+  if (!(await endOne(tx, { id, condition, ending: { ...ending, moves }, by: LATE }))) return false;
   await charge(tx, id, spend);
+  if (identity) await reclaimIdentity(tx, id, identity);
   return true;
 }
 

@@ -13,7 +13,7 @@ import { carryOut, movesAfter } from "../carry-out.ts";
 import { AGAIN, refuse, type Passage, type Refuse, type Standing, type Verdict } from "../passage.ts";
 import { contextOf } from "../reconcile.ts";
 import { refusal } from "../refusal.ts";
-import { roundMembers } from "../rounds.ts";
+import { ASKED_AFTER_LOSS, roundMembers } from "../rounds.ts";
 import { stateOf } from "../tool-result.ts";
 import { exceeded, noPlace, placesFor } from "./limits.ts";
 import { blocked } from "./state.ts";
@@ -101,7 +101,8 @@ async function dispatchWrite(passage: Passage, standing: Standing): Promise<Verd
   };
   try {
     const denial = await claim(passage, id, write);
-    return denial ? onDenial(passage, denial) : await carryOut(passage, { id, owner, injectedKey, sentBefore: false });
+    if (denial) return onDenial(passage, denial);
+    return await carryOut(passage, { id, owner, identity: standing.inquiry.identity, injectedKey, lostBefore: false });
   } finally {
     services.custody.release(owner);
   }
@@ -110,7 +111,7 @@ async function dispatchWrite(passage: Passage, standing: Standing): Promise<Verd
 /** Sends a known operation on: its next round, or a resend that its replay class allows. */
 export async function resume(passage: Passage, operation: Operation): Promise<Verdict> {
   const { services, call, tool } = passage;
-  const { id, state } = operation;
+  const { id, state, identity, injected_key: injectedKey } = operation;
   const round = state === "awaiting_input" ? roundMembers(passage, operation) : undefined;
   const details = round
     ? { answers: redact(call.inputResponses?.value ?? null, tool.policy.secrets) }
@@ -124,7 +125,8 @@ export async function resume(passage: Passage, operation: Operation): Promise<Ve
     const charges = round ? [] : placesFor(passage);
     const resumed = await services.ledger.run("resume", { seen, owner, leaseMs, charges, entry });
     if (resumed !== true) return resumed ? noPlace(passage, resumed) : AGAIN;
-    return await carryOut(passage, { id, owner, injectedKey: operation.injected_key, sentBefore: true, round });
+    const lostBefore = !round || operation.reason === ASKED_AFTER_LOSS;
+    return await carryOut(passage, { id, owner, identity, injectedKey, lostBefore, round });
   } finally {
     services.custody.release(owner);
   }

@@ -66,11 +66,11 @@ async function replayStored({ services, visit, call }: Passage, operation: Opera
   return { kind: "answer", answer: restoreAnswer(operation.answer ?? "{}"), replayOf: operation.id };
 }
 
-/** A repeat that was never sent has hidden the success that it was to repeat, and still needs a person's leave. */
+/** A repeat that had no effect has hidden the success that it was to repeat, so the next attempt is a repeat too. */
 async function tryAgain(passage: Passage, attempt: Operation, standing: Standing): Promise<Verdict | undefined> {
   const { services, tool } = passage;
   passage.standing = standing;
-  if (attempt.state !== "unsent" || attempt.key_kind !== "none" || attempt.approval_id === null) return undefined;
+  if (attempt.key_kind !== "none" || attempt.approval_id === null) return undefined;
   const repeatOf = (await services.ledger.run("getApproval", attempt.approval_id))?.repeat_of;
   const earlier = repeatOf ? await services.ledger.run("getOperation", repeatOf) : undefined;
   const recent = earlier && standing.findings.now - earlier.updated_at < tool.policy.repeatWindowMs;
