@@ -5,6 +5,7 @@ import { verifyAudit } from "../../src/ledger/audit-reader.ts";
 import { firstIdAt } from "../../src/ledger/ids.ts";
 import { openLedger } from "../../src/ledger/ledger.ts";
 import { KEEP_MS } from "../../src/ledger/upkeep.ts";
+import { LONGEST_REPEAT_WINDOW_MS } from "../../src/policy/compile/tool.ts";
 import { folder } from "../support/cli.ts";
 import { useEngines } from "../support/engines.ts";
 import { hasPostgres } from "../support/postgres.ts";
@@ -128,3 +129,7 @@ test.skipIf(!hasPostgres)(
     expect(rig.server.calls.map(({ name }) => name)).toEqual(["slow", "look", "pay"]);
   },
 );
+
+test("operations are kept for as long as a repeat window may last", () => {
+  expect(KEEP_MS).toBeGreaterThanOrEqual(LONGEST_REPEAT_WINDOW_MS);
+});

@@ -21,6 +21,7 @@ test.for([
   [refund("effect: read, replay: idempotent"), "no_effect", "a read may always be repeated"],
   [refund("effect: read, key: args.order_id"), "no_effect", "key can have no effect"],
   [refund("key: args.order_id, repeat_window: 1m"), "no_effect", "repeat_window"],
+  [refund("repeat_window: 8d"), "no_effect", "only 7 days"],
   [refund("authorize: [\"caller.id == 'a'\"]"), "no_effect", "without auth"],
   [refund("scopes: [a]"), "no_effect", "without auth"],
   [refund("approval: { by: \"approver.id == 'a'\" }"), "no_effect", "without auth"],

@@ -23,6 +23,8 @@ export interface Shared {
 }
 
 const REPEAT_WINDOW_MS = 10 * 60_000;
+/** The ledger keeps a settled operation no longer. */
+export const LONGEST_REPEAT_WINDOW_MS = 7 * 24 * 3_600_000;
 const NEVER: Replay = { kind: "never" };
 const WRITE_KEYS = ["replay", "key", "repeat_window", "reconcile"] as const;
 
@@ -59,10 +61,13 @@ export function compileTool(entry: Entry, shared: Shared, pending: PendingLookup
   return policy;
 }
 
-function refuseIdleKeys(entry: Entry, { effect, asksApproval, facts }: ToolPolicy): void {
+function refuseIdleKeys(entry: Entry, { effect, asksApproval, facts, repeatWindowMs }: ToolPolicy): void {
   if (effect === "read") entry.refuse(WRITE_KEYS, "a read may always be repeated");
   else if (asksApproval) entry.refuse(WRITE_KEYS, "pinlatch answers the asking tool itself");
   else if (entry.config.key !== undefined) entry.refuse(["repeat_window"], "with a key, every call has one");
+  else if (repeatWindowMs > LONGEST_REPEAT_WINDOW_MS) {
+    entry.spot("repeat_window").noEffect("a settled operation is kept for only 7 days", "give 7d or less.");
+  }
   if (!entry.context.settings.auth) {
     entry.refuse(["scopes", "authorize"], "without auth there is one local user", ADD_AUTH);
   }
