@@ -104,13 +104,8 @@ async function reserve(tx: Transaction, { id, write, approvalId, charges, moves 
 /** Gives nothing for each claim that is granted. */
 async function claim(tx: Transaction, claims: readonly Claim[]): Promise<(Denial | undefined)[]> {
   await tx.lock(claims.flatMap(namesToLock));
-  const writes = claims.map(({ write }) => write).filter((write) => write !== undefined);
-  const findings = (
-    await inquire(
-      tx,
-      writes.map(({ inquiry }) => inquiry),
-    )
-  ).values();
+  const inquiries = claims.map(({ write }) => write?.inquiry).filter((inquiry) => inquiry !== undefined);
+  const findings = (await inquire(tx, inquiries)).values();
   const granted = new Map<string | null, string>();
   const denials: (Denial | undefined)[] = [];
   const rows: NewOperation[] = [];
