@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Observer } from "../gate/services.ts";
-import { CallMeter } from "../gateway/telemetry/call-meter.ts";
+import { CallMeter, meteringOf } from "../gateway/telemetry/call-meter.ts";
 import type { Transport } from "../gateway/transport.ts";
 import { member } from "../json/value.ts";
 import type { CommonOptions, Gate } from "./access.ts";
@@ -55,7 +55,7 @@ export async function createHost<Tools>(service: Service<Tools>, options: HostOp
 
   async function serveHttp({ host = "127.0.0.1", port = 0 } = {}): Promise<string> {
     const http = await import("../gateway/http/server.ts");
-    const metering = { meter, token: process.env.PINLATCH_METRICS_TOKEN?.trim() || undefined };
+    const metering = meteringOf(meter);
     const server = await http.serveHttp(relay, { host, port, toolbox, metering, fallback: admin.handle });
     transports.push(server);
     runtime.consoleUrl = `${runtime.policy().settings.http.publicUrl ?? server.url}/console`;

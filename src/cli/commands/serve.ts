@@ -5,7 +5,7 @@ import { Relay } from "../../gateway/relay.ts";
 import { openRuntime } from "../../gateway/runtime.ts";
 import { StdioServer } from "../../gateway/stdio.ts";
 import { both } from "../../gateway/telemetry/both.ts";
-import { CallMeter } from "../../gateway/telemetry/call-meter.ts";
+import { CallMeter, meteringOf } from "../../gateway/telemetry/call-meter.ts";
 import type { Transport } from "../../gateway/transport.ts";
 import { warmUp } from "../../gateway/warm-up.ts";
 import { createAuthenticator } from "../../identity/authenticator.ts";
@@ -45,7 +45,7 @@ async function serve(file: string, { http, toolbox }: Options): Promise<void> {
     const only = http && toolbox === undefined ? undefined : chooseToolbox(runtime, toolbox).name;
     const stopping = stopRequested(http ? undefined : process.stdin);
     const address = http === true ? DEFAULT_ADDRESS : http;
-    const metering = { meter, token: process.env.PINLATCH_METRICS_TOKEN?.trim() || undefined };
+    const metering = meteringOf(meter);
     const transport = address
       ? await overHttp(relay, { ...address, toolbox: only, metering, fallback: admin.handle })
       : overStdio(relay, only ?? "default");

@@ -8,7 +8,7 @@ import { OWN_RPC } from "../exchange.ts";
 import { inTime } from "../in-time.ts";
 import type { Load } from "../load.ts";
 import type { Relay } from "../relay.ts";
-import type { CallMeter } from "../telemetry/call-meter.ts";
+import type { Metering } from "../telemetry/call-meter.ts";
 import { expose, EXPOSITION_TYPE } from "../telemetry/exposition.ts";
 import { readGauges } from "../telemetry/gauges.ts";
 import { refuse, sendJson } from "./reply.ts";
@@ -22,12 +22,6 @@ interface Probe {
   readonly response: ServerResponse;
   /** Probes come by IP address, so they are answered under any name. But only under ours is anybody an admin. */
   readonly knownHost: boolean;
-}
-
-export interface Metering {
-  readonly meter: CallMeter;
-  /** Opens the metrics and nothing else, and does so while the ledger is down too. */
-  readonly token?: string;
 }
 
 async function isFromAdmin({ relay, request, knownHost }: Probe): Promise<boolean> {

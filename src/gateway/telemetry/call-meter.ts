@@ -121,3 +121,13 @@ export class CallMeter {
     return series;
   }
 }
+
+export interface Metering {
+  readonly meter: CallMeter;
+  /** Opens the metrics and nothing else, and does so while the ledger is down too. */
+  readonly token?: string;
+}
+
+export function meteringOf(meter: CallMeter): Metering {
+  return { meter, token: process.env.PINLATCH_METRICS_TOKEN?.trim() || undefined };
+}
