@@ -3,6 +3,7 @@ import { Command, Option } from "commander";
 import { positive, wholeNumber } from "../bench/arguments.ts";
 import { build } from "../bench/rig.ts";
 import { note, print, printJson, table } from "../src/cli/terminal.ts";
+import { groupBy } from "../src/text/group.ts";
 import { runFaults, type FaultOptions, type FaultReport } from "./faults/run.ts";
 import { SABOTAGES } from "./faults/sabotage.ts";
 
@@ -21,9 +22,7 @@ function render({ killed, heard, states, violations, ...totals }: FaultReport): 
     counts("Clients heard", heard),
     counts("Operations in the ledger", states),
     ...violations.slice(0, VIOLATIONS_SHOWN).map(({ check, detail }) => `${check}: ${detail}`),
-    ...[...new Set(violations.map(({ check }) => check))].map(
-      (kind) => `${violations.filter(({ check }) => check === kind).length} of the kind "${kind}"`,
-    ),
+    ...[...groupBy(violations, ({ check }) => check)].map(([kind, found]) => `${found.length} of the kind "${kind}"`),
     `${violations.length} violations`,
   ].join("\n");
 }
